@@ -10,6 +10,8 @@ import (
 	"strings"
 	"syscall"
 
+	_ "golang.org/x/crypto/x509roots/fallback" // The images that this runs in may have no authorities of their own.
+
 	"github.com/ballast-db/ballast/internal/agent/command"
 )
 

@@ -7,6 +7,8 @@ import (
 	genericapiserver "k8s.io/apiserver/pkg/server"
 	"k8s.io/component-base/cli"
 
+	_ "golang.org/x/crypto/x509roots/fallback" // The images that this runs in may have no authorities of their own.
+
 	"github.com/ballast-db/ballast/internal/server"
 )
 

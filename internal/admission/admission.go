@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apiserver/pkg/admission"
 
+	"github.com/ballast-db/ballast/internal/admission/backuprules"
 	"github.com/ballast-db/ballast/internal/admission/clusterdefaults"
 	"github.com/ballast-db/ballast/internal/admission/clusterrules"
 	"github.com/ballast-db/ballast/internal/admission/definitionrules"
@@ -25,6 +26,7 @@ type ScaleRules = clusterrules.ScaleRules
 // Register makes every plugin known by its name.
 func Register(plugins *admission.Plugins) {
 	for name, build := range map[string]func() admission.Interface{
+		backuprules.Name:     backuprules.New,
 		clusterdefaults.Name: clusterdefaults.New,
 		clusterrules.Name:    clusterrules.New,
 		definitionrules.Name: definitionrules.New,
@@ -41,7 +43,7 @@ func MutatingPlugins() []string { return []string{clusterdefaults.Name} }
 
 // ValidatingPlugins go after every plugin that mutates, and before the host's validating ones.
 func ValidatingPlugins() []string {
-	return []string{references.Name, clusterrules.Name, definitionrules.Name, versionrules.Name, protect.Name}
+	return []string{references.Name, clusterrules.Name, definitionrules.Name, versionrules.Name, backuprules.Name, protect.Name}
 }
 
 // NewInitializer hands dependencies to the plugins.

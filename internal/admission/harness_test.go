@@ -20,6 +20,7 @@ import (
 
 	ours "github.com/ballast-db/ballast/internal/admission"
 	"github.com/ballast-db/ballast/internal/catalog/catalogtest"
+	"github.com/ballast-db/ballast/internal/stores"
 	"github.com/ballast-db/ballast/pkg/apis/ballast"
 	"github.com/ballast-db/ballast/pkg/apis/ballast/install"
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
@@ -84,10 +85,11 @@ func newServer(t *testing.T, objects ...runtime.Object) server {
 		objects = engineAnd()
 	}
 	s := server{World: catalogtest.New(t, objects...).Start(t), rights: &rights{}}
+	broker := stores.NewBroker(s.Host, s.Ballast, s.Informers.Ballast().V1alpha1().BackupStores().Lister())
 	registry := admission.NewPlugins()
 	ours.Register(registry)
 	for _, name := range append(ours.MutatingPlugins(), ours.ValidatingPlugins()...) {
-		plugin, err := registry.InitPlugin(name, nil, admission.PluginInitializers{s.rights, ours.NewInitializer(ours.Dependencies{Catalog: s.Catalog, Host: s.Host})})
+		plugin, err := registry.InitPlugin(name, nil, admission.PluginInitializers{s.rights, ours.NewInitializer(ours.Dependencies{Catalog: s.Catalog, Host: s.Host, Ballast: s.Ballast, Stores: broker})})
 		require.NoError(t, err)
 		s.plugins = append(s.plugins, plugin)
 	}

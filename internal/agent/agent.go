@@ -4,6 +4,8 @@ package agent
 
 import (
 	"context"
+	"errors"
+	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -22,6 +24,8 @@ type Config struct {
 	// Async lets commits wait for no replica.
 	Async  bool
 	Timing failover.Timing
+	// Restores has a founder wait to be told what to restore.
+	Restores bool
 
 	VolumeDir, ConfigDir, TLSDir, SystemDir string
 	Engine                                  engine.Options
@@ -54,17 +58,33 @@ type agent struct {
 	handover watched[handover]
 	// leaving is set once the agent has been told to shut down.
 	leaving atomic.Bool
+
+	// stores has no addressee until the server has given one.
+	stores watched[wire.Stores]
+	// lastArchive is the last that had a way in. A store's objects are often deleted a moment before its Cluster.
+	lastArchive atomic.Pointer[wire.Archive]
+	// tail is set once the member has been a primary, and archived is how much of its log a store has.
+	tail     atomic.Pointer[tail]
+	archived atomic.Uint64
+	// keeping is the supervisor's alone.
+	keeping        keeping
+	restoreFailure watched[error]
+}
+
+func newAgent(config Config, newDriver DriverFactory) *agent {
+	a := &agent{config: config, newDriver: newDriver, volume: &volume{dir: config.VolumeDir}}
+	a.member = newMember(config.Engine.Name, a.volume, config.Timing)
+	a.secrets = &secrets{tlsDir: config.TLSDir, systemDir: config.SystemDir, member: a.member}
+	a.secrets.refresh()
+	a.configuration = &configuration{mountDir: config.ConfigDir, runDir: config.Engine.RunDir, member: a.member}
+	return a
 }
 
 // Run is the life of a member. It returns once ctx has ended and the engine has stopped. Trouble
 // with the engine or the volume goes into the member's reports; only being unable to listen is an error.
 func Run(ctx context.Context, config Config, newDriver DriverFactory) error {
 	process.ReapOrphans()
-	a := &agent{config: config, newDriver: newDriver, volume: &volume{dir: config.VolumeDir}}
-	a.member = newMember(config.Engine.Name, a.volume, config.Timing)
-	a.secrets = &secrets{tlsDir: config.TLSDir, systemDir: config.SystemDir, member: a.member}
-	a.secrets.refresh()
-	a.configuration = &configuration{mountDir: config.ConfigDir, runDir: config.Engine.RunDir, member: a.member}
+	a := newAgent(config, newDriver)
 	// The first report must already say what the volume holds.
 	if err := a.open(ctx); err != nil {
 		a.member.setProblem(engineProblem, err.Error())
@@ -80,6 +100,7 @@ func Run(ctx context.Context, config Config, newDriver DriverFactory) error {
 	var background sync.WaitGroup
 	background.Go(func() { a.secrets.watch(life) })
 	background.Go(func() { a.member.keepVigil(life) })
+	background.Go(func() { a.keepArchive(life) })
 	go a.member.watchSpace(life) // Not waited for, as the volume may hang.
 	background.Go(func() {
 		defer end()
@@ -88,5 +109,8 @@ func Run(ctx context.Context, config Config, newDriver DriverFactory) error {
 	})
 	a.supervise(life)
 	background.Wait() // Not deferred, as a panic must end the agent.
+	if err := a.closeArchive(context.WithoutCancel(ctx)); err != nil && !errors.Is(err, errDeposed) {
+		slog.Warn("Leaves the last of the log unarchived", "cause", err)
+	}
 	return nil
 }

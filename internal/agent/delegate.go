@@ -95,6 +95,9 @@ func (d *delegate) prepare(ctx context.Context) error {
 			return err
 		}
 	}
+	if failover.Founding(d.member.record()) {
+		return d.buildFirst(ctx, d.driver.Prepare)
+	}
 	return d.volume.build(func(dir string) error { return d.driver.Prepare(ctx, d.setup(dir)) })
 }
 

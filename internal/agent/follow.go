@@ -92,6 +92,7 @@ func (f *follower) step(ctx context.Context) (bool, error) {
 			return false, err
 		}
 	}
+	f.keepLog(ctx, beat.Archived)
 	return false, f.track(beat, status)
 }
 

@@ -40,6 +40,7 @@ func (l *leader) stopForSuccessor(ctx context.Context) error {
 		return nil
 	}
 	l.withhold()
+	l.seal(ctx)
 	l.stopEngine(ctx)
 	return errHandingOver
 }

@@ -60,6 +60,9 @@ func (a *agent) routes() http.Handler {
 	mux.Handle("POST "+wire.PathReload, only(wire.ServerIdentity, takeOrder(report, a.configuration.acceptReload)))
 	mux.Handle("POST "+wire.PathRestart, only(wire.ServerIdentity, takeOrder(report, a.configuration.acceptRestart)))
 	mux.Handle("POST "+wire.PathCreateLogin, only(wire.ServerIdentity, takeOrder(report, a.acceptCreateLogin)))
+	mux.Handle("POST "+wire.PathStores, only(wire.ServerIdentity, takeOrder(report, a.acceptStores)))
+	mux.Handle("GET "+wire.PathApplied, only(wire.MemberIdentity, a.tellApplied))
+	mux.Handle("POST "+wire.PathDump, only(wire.MemberIdentity, a.giveDump))
 	mux.Handle("POST "+wire.PathHeartbeat, only(wire.MemberIdentity, takeOrder(a.member.answerToPrimary, a.acceptHeartbeat)))
 	mux.Handle("POST "+wire.PathStream, only(wire.MemberIdentity, a.feed))
 	return mux

@@ -108,11 +108,31 @@ func (l *leader) foundIfNeeded(ctx context.Context) error {
 		return nil
 	case !present:
 		l.member.setState(wire.StateInitializing)
-		if err := l.volume.build(func(dir string) error { return l.replicating.Initialize(ctx, l.setup(dir)) }); err != nil {
+		if err := l.buildFirst(ctx, l.replicating.Initialize); err != nil {
 			return err
 		}
 	}
-	return l.member.setData(l.term, wire.DataComplete)
+	return l.finishFounding(ctx)
+}
+
+// finishFounding moves on to the epoch of a restored log that cannot go back to the first. That needs no
+// election, as the founder is the only voter, and nobody else has data.
+func (l *leader) finishFounding(ctx context.Context) error {
+	epoch := l.term.Epoch
+	if resumer, ok := l.driver.(engine.Resumer); ok && l.config.Restores {
+		logged, err := resumer.Epoch(ctx, l.volume.dataDir())
+		if err != nil {
+			return err
+		}
+		epoch = max(epoch, logged)
+	}
+	err := l.member.amend(l.term, func(record *wire.Record) {
+		record.Data, record.Epoch, record.Voters.Epoch = wire.DataComplete, epoch, epoch
+	})
+	if err == nil && epoch != l.term.Epoch {
+		return errTermOver
+	}
+	return err
 }
 
 // becomeWritable continues the epoch if the log has begun it, and otherwise promotes. Only the log

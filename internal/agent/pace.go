@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"sync"
 	"time"
 )
 
@@ -52,4 +53,16 @@ func (g *grievance) voice(complaint string) string {
 		return complaint
 	}
 	return ""
+}
+
+// every calls do at once and then at each interval, until stop has returned.
+func every(interval time.Duration, do func()) (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() {
+		for ; ctx.Err() == nil; sleep(ctx, interval, nil) {
+			do()
+		}
+	})
+	return func() { cancel(); running.Wait() }
 }

@@ -122,6 +122,7 @@ func (p *peers) heartbeat(to string) (wire.Heartbeat, <-chan struct{}) {
 	defer p.mu.Unlock()
 	beat, changed := p.beat.watch()
 	beat.To, beat.PrimaryIP, beat.Log = to, p.agent.config.IP, p.log
+	beat.Archived = wire.Position(p.agent.archived.Load())
 	return beat.Heartbeat, changed
 }
 

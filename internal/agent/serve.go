@@ -16,9 +16,13 @@ func (l *leader) step(ctx context.Context) (bool, error) {
 	if l.writing && l.handover.get().epoch == l.term.Epoch {
 		return false, errHandingOver
 	}
+	asked := time.Now()
 	status, err := l.instance.Observe(ctx)
 	if err != nil {
 		return false, l.judge(err)
+	}
+	if _, hasLog := l.driver.(engine.Archiver); hasLog {
+		l.tail.Store(&tail{Tip: wire.Tip{Epoch: l.term.Epoch, Position: status.Settled}, history: status.History, at: asked})
 	}
 	l.downSince, status.Flushed = time.Time{}, l.flushed(status)
 	l.configuration.observed(status.Pending)
@@ -36,6 +40,7 @@ func (l *leader) step(ctx context.Context) (bool, error) {
 	}
 	if l.writing {
 		l.announce(status, view)
+		l.keepLog(ctx, wire.Position(l.archived.Load()))
 	}
 	if !l.config.Async {
 		complaint := l.peers.describe("commits wait until a majority of the voters is back", failover.AwaitedToCommit(view))

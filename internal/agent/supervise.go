@@ -27,6 +27,7 @@ func sameTerm(a, b wire.Record) bool {
 // supervise plays one part after another until ctx ends. A read-only engine runs on from one to the next.
 func (a *agent) supervise(ctx context.Context) {
 	defer a.stopEngine(context.WithoutCancel(ctx))
+	defer a.seal(context.WithoutCancel(ctx))
 	a.persist(ctx, func(ctx context.Context) error {
 		if err := a.open(ctx); err != nil {
 			return err

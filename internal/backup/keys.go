@@ -54,3 +54,16 @@ func (k Keys) decrypt(from io.Reader, recipient string) (io.Reader, error) {
 	}
 	return nil, fmt.Errorf("%w: it is encrypted for the public key %s", ErrWrongKey, recipient)
 }
+
+// decryptWithAny is for the log, which does not say whom it is for.
+func (k Keys) decryptWithAny(from io.Reader) (io.Reader, error) {
+	var identities []age.Identity
+	for _, key := range k {
+		identities = append(identities, key)
+	}
+	plain, err := age.Decrypt(from, identities...)
+	if _, isUnmatched := errors.AsType[*age.NoIdentityMatchError](err); isUnmatched || len(k) == 0 {
+		return nil, fmt.Errorf("%w: the log is encrypted for another", ErrWrongKey)
+	}
+	return plain, err
+}

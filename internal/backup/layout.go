@@ -5,6 +5,8 @@
 //	    SHA256SUMS        the pieces' checksums, as sha256sum writes them
 //	    manifest.json     written last and deleted first, so a backup is whole or is not there
 //	    drill.json        the result of restoring it, if that has been tried
+//	v1/NAMESPACE/CLUSTER/LIFE/log/TO_FROM_EPOCH_UNTIL_WRITER.PART[.zst|.age]
+//	v1/NAMESPACE/CLUSTER/LIFE/heads/EPOCH.json
 //
 // By hand, "sha256sum -c SHA256SUMS && cat data.* | age -d -i KEY | zstd -d" gives what the engine wrote.
 //
@@ -20,6 +22,7 @@ import (
 	"time"
 
 	"github.com/ballast-db/ballast/internal/backup/s3"
+	"github.com/ballast-db/ballast/internal/wire"
 )
 
 const (
@@ -45,13 +48,11 @@ func join(names ...string) (string, error) {
 	return strings.Join(names, "/"), nil
 }
 
-// Life is a Cluster from its creation to its deletion. A later one of the same name has its own.
-type Life struct{ Namespace, Cluster, ID string }
+// Life is a Cluster from its creation to its deletion.
+type Life = wire.Life
 
-// LifeID sorts lives by age.
-func LifeID(created time.Time, uid string) string {
-	return created.UTC().Format(stamp) + "_" + uid
-}
+// NamespaceFolder holds all that is stored for the Clusters of a namespace.
+func NamespaceFolder(namespace string) string { return root + "/" + namespace }
 
 // Lives returns those that have had a name, the oldest first.
 func Lives(ctx context.Context, bucket *s3.Bucket, namespace, cluster string) (lives []Life, err error) {
@@ -70,17 +71,17 @@ func Lives(ctx context.Context, bucket *s3.Bucket, namespace, cluster string) (l
 
 // History is what a bucket holds of one Life.
 type History struct {
-	bucket  *s3.Bucket
-	backups string
+	bucket              *s3.Bucket
+	backups, log, heads string
 }
 
 // Open makes no request.
 func Open(bucket *s3.Bucket, life Life) (*History, error) {
-	backups, err := join(root, life.Namespace, life.Cluster, life.ID, "backups")
+	folder, err := join(root, life.Namespace, life.Cluster, life.ID)
 	if err != nil {
 		return nil, err
 	}
-	return &History{bucket: bucket, backups: backups}, nil
+	return &History{bucket: bucket, backups: folder + "/backups", log: folder + "/log", heads: folder + "/heads"}, nil
 }
 
 // newID gives each attempt at a backup a folder of its own, as one that was given up for dead may still be writing.
@@ -89,3 +90,6 @@ func newID(name string, began time.Time) (string, error) {
 }
 
 func (h *History) key(id, file string) string { return h.backups + "/" + id + "/" + file }
+
+// Location names a backup's folder as S3's tools do.
+func (h *History) Location(backup Backup) string { return h.bucket.URL(h.backups + "/" + backup.ID) }

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/ballast-db/ballast/internal/wire"
 )
 
 // Format rises when an older Ballast could no longer restore a backup.
@@ -20,11 +22,8 @@ var ErrNewerFormat = errors.New("use a newer Ballast")
 // Subject says what a backup is of.
 type Subject struct {
 	// Name is the Backup's.
-	Name       string `json:"name"`
-	Definition string `json:"definition"`
-	Topology   string `json:"topology"`
-	// Version is the engine's.
-	Version string `json:"version"`
+	Name string `json:"name"`
+	wire.Engine
 }
 
 // Manifest describes a whole backup.
@@ -33,6 +32,8 @@ type Manifest struct {
 	Subject
 	Began time.Time `json:"began"`
 	Ended time.Time `json:"ended"`
+	// End is the place in the log that the backup has reached, if the engine's log can be archived.
+	End wire.Tip `json:"end,omitzero"`
 	// Size is of what the engine wrote, and StoredSize of the pieces.
 	Size       int64 `json:"size"`
 	StoredSize int64 `json:"storedSize"`
@@ -67,7 +68,7 @@ func parseManifest(text []byte) (manifest Manifest, err error) {
 	return manifest, nil
 }
 
-func put[Record Manifest | Drill](ctx context.Context, h *History, key string, record Record) error {
+func put[Record Manifest | Drill | Head](ctx context.Context, h *History, key string, record Record) error {
 	text, err := json.MarshalIndent(record, "", "  ")
 	if err != nil {
 		return err

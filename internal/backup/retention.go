@@ -3,12 +3,15 @@ package backup
 import (
 	"cmp"
 	"context"
+	"errors"
+	"path"
 	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/ballast-db/ballast/internal/backup/s3"
+	"github.com/ballast-db/ballast/internal/wire"
 )
 
 // abandonedAfter is how long an unfinished backup has gone without a write when it is removed.
@@ -35,29 +38,69 @@ func Expired(backups []Backup, since time.Time) (expired []Backup) {
 	return expired
 }
 
-// Prune removes the backups that have expired, which it returns, and what abandoned ones left.
-// It can be cut off and run again.
-func (h *History) Prune(ctx context.Context, now time.Time, retention time.Duration) (removed []Backup, err error) {
+// Prune removes the backups that have expired, the log that only they needed, and what abandoned ones left.
+// It returns the backups that stay. It can be cut off and run again.
+func (h *History) Prune(ctx context.Context, now time.Time, retention time.Duration) (kept []Backup, err error) {
 	catalog, err := h.Catalog(ctx)
 	if err != nil {
 		return nil, err
 	}
-	for _, backup := range Expired(catalog.Backups, now.Add(-retention)) {
-		if err := h.Remove(ctx, backup); err != nil {
-			return removed, err
-		}
-		removed = append(removed, backup)
+	head, err := h.Head(ctx)
+	if err != nil {
+		return nil, err
 	}
+	// A backup of writes that a forced failover gave up is no base for the log, so it takes no other's place.
+	var onLine, offLine []Backup
+	for _, backup := range catalog.Backups {
+		if head.hasGivenUp(backup.End) {
+			offLine = append(offLine, backup)
+		} else {
+			onLine = append(onLine, backup)
+		}
+	}
+	since := now.Add(-retention)
+	expired := Expired(onLine, since)
+	for _, backup := range offLine {
+		if !backup.Ended.After(since) && slices.ContainsFunc(onLine, func(later Backup) bool { return later.isGood() && byEnd(later, backup) > 0 }) {
+			expired = append(expired, backup)
+		}
+	}
+	kept = catalog.Backups
+	for _, backup := range expired {
+		if err := h.Remove(ctx, backup); err != nil {
+			return nil, err
+		}
+		kept = slices.DeleteFunc(kept, func(other Backup) bool { return other.ID == backup.ID })
+	}
+	// Nobody knows how much of the log an unreadable backup needs.
+	if len(kept) > 0 && len(catalog.Unreadable) == 0 {
+		err = h.pruneLog(ctx, slices.MinFunc(kept, func(a, b Backup) int { return cmp.Compare(a.End.Position, b.End.Position) }).End.Position)
+	}
+	return kept, errors.Join(err, h.removeAbandoned(ctx, catalog, now))
+}
+
+func (h *History) pruneLog(ctx context.Context, needed wire.Position) error {
+	files, err := h.bucket.Objects(ctx, h.log)
+	if err != nil {
+		return err
+	}
+	return h.deleteAll(ctx, slices.DeleteFunc(files, func(file s3.Object) bool {
+		stretch, _, isOurs := parseStretch(path.Base(file.Key))
+		return !isOurs || stretch.To > needed
+	}))
+}
+
+func (h *History) removeAbandoned(ctx context.Context, catalog Catalog, now time.Time) error {
 	for _, id := range catalog.Unfinished {
 		files, err := h.bucket.Objects(ctx, h.backups+"/"+id)
 		if err == nil && !slices.ContainsFunc(files, func(file s3.Object) bool { return now.Sub(file.Modified) < abandonedAfter }) {
 			err = h.deleteAll(ctx, files)
 		}
 		if err != nil {
-			return removed, err
+			return err
 		}
 	}
-	return removed, nil
+	return nil
 }
 
 // Remove deletes a backup, whatever its age.

@@ -91,6 +91,8 @@ type Status struct {
 	Log     wire.LogRange
 	History []wire.Tip
 	Flushed map[wire.MemberID]wire.Position
+	// Settled, from a writable Archiver, is past every commit that has been acknowledged. No crash changes the log before it.
+	Settled wire.Position
 
 	// Progress comes from a read-only engine. StreamError says why it is not streaming, if known.
 	Progress    failover.Progress

@@ -85,7 +85,7 @@ func (a *Agents) follow(name cache.ObjectName, children []plan.Object) map[strin
 	for _, child := range children {
 		pod, ok := child.(*corev1.Pod)
 		switch {
-		case !ok || !render.IsMember(pod) && (!render.IsLifecycle(pod) || pod.Status.Phase != corev1.PodRunning):
+		case !ok || !render.IsMember(pod) && (!render.IsReportingJob(pod) || pod.Status.Phase != corev1.PodRunning):
 		case err != nil:
 			members[pod.Name] = plan.Member{Unreachable: err.Error()}
 		case pod.Status.PodIP == "":

@@ -16,6 +16,7 @@ import (
 
 	"github.com/ballast-db/ballast/internal/reconcile"
 	"github.com/ballast-db/ballast/internal/render"
+	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 	ballastinformers "github.com/ballast-db/ballast/pkg/generated/informers/externalversions/ballast/v1alpha1"
 )
 
@@ -27,26 +28,31 @@ type Observer struct {
 	// Agents holds the connections to the members.
 	Agents *Agents
 
-	clusters   cache.SharedIndexInformer
-	children   []cache.Indexer
-	pods       cache.Indexer
-	classes    storagelisters.StorageClassLister
-	nodes      *nodes
-	refusals   *failures
-	mounts     *failures
-	referenced *referenced
+	clusters, backups cache.SharedIndexInformer
+	children          []cache.Indexer
+	pods              cache.Indexer
+	classes           storagelisters.StorageClassLister
+	nodes             *nodes
+	refusals          *failures
+	mounts            *failures
+	referenced        *referenced
 
 	informers   []cache.SharedIndexInformer
 	subscribers []func(cache.ObjectName)
 }
 
-// New returns an Observer that does nothing until Run. The caller starts the informer of clusters.
-func New(host kubernetes.Interface, clusters ballastinformers.ClusterInformer) (*Observer, error) {
-	o := &Observer{clusters: clusters.Informer()}
+// New returns an Observer that does nothing until Run. The caller starts the informers of Ballast's kinds.
+func New(host kubernetes.Interface, kinds ballastinformers.Interface) (*Observer, error) {
+	o := &Observer{clusters: kinds.Clusters().Informer(), backups: kinds.Backups().Informer()}
 	o.Agents = newAgents(o.changed)
 	o.referenced = &referenced{host: host, lifetime: o.Agents.lifetime, changed: o.changed, watches: map[cache.ObjectName]map[string]secretWatch{}}
 	_, err := o.clusters.AddEventHandler(reconcile.OnChange(func(cluster metav1.Object) { o.changed(cache.MetaObjectToName(cluster)) }))
-	return o, errors.Join(err, o.watchChildren(host), o.watchSurroundings(host))
+	return o, errors.Join(err, o.watchBackups(), o.watchChildren(host), o.watchSurroundings(host))
+}
+
+func (o *Observer) watchBackups() error {
+	_, err := o.backups.AddEventHandler(reconcile.OnChange(func(backup *v1alpha1.Backup) { o.changed(subjectOf(backup)) }))
+	return errors.Join(err, o.backups.AddIndexers(cache.Indexers{byCluster: indexBy(func(backup *v1alpha1.Backup) string { return subjectOf(backup).String() })}))
 }
 
 func (o *Observer) watchChildren(host kubernetes.Interface) error {
@@ -124,5 +130,5 @@ func (o *Observer) Run(ctx context.Context) {
 
 // HasSynced reports whether the caches are full. No snapshot means anything before then.
 func (o *Observer) HasSynced() bool {
-	return o.clusters.HasSynced() && !slices.ContainsFunc(o.informers, func(i cache.SharedIndexInformer) bool { return !i.HasSynced() })
+	return o.clusters.HasSynced() && o.backups.HasSynced() && !slices.ContainsFunc(o.informers, func(i cache.SharedIndexInformer) bool { return !i.HasSynced() })
 }

@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -23,16 +24,23 @@ func (o *Observer) Clusters() []*v1alpha1.Cluster {
 // Snapshot returns what is known of a Cluster, but for its engine. Its Cluster is nil if there is
 // none of that name. The members' reports are followed from the first call on.
 func (o *Observer) Snapshot(name cache.ObjectName) (plan.Snapshot, error) {
+	var childrenErr, backupsErr error
+	snapshot := plan.Snapshot{Now: time.Now()}
 	cluster, exists, err := o.clusters.GetStore().GetByKey(name.String())
-	if !exists {
-		o.Agents.forget(name)
-		_, _, unfollowErr := o.referenced.follow(name, nil)
-		return plan.Snapshot{}, errors.Join(err, unfollowErr)
-	}
-	snapshot := plan.Snapshot{Cluster: cluster.(*v1alpha1.Cluster), Now: time.Now()}
-	if snapshot.Children, err = o.childrenOf(name); err != nil {
+	snapshot.Children, childrenErr = o.childrenOf(name)
+	snapshot.Backups, backupsErr = indexed[*v1alpha1.Backup](o.backups.GetIndexer(), byCluster, name.String())
+	if err := errors.Join(err, childrenErr, backupsErr); err != nil {
 		return snapshot, err
 	}
+	slices.SortFunc(snapshot.Backups, func(a, b *v1alpha1.Backup) int {
+		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), strings.Compare(a.Name, b.Name))
+	})
+	if !exists {
+		o.Agents.forget(name)
+		_, _, err := o.referenced.follow(name, nil)
+		return snapshot, err
+	}
+	snapshot.Cluster = cluster.(*v1alpha1.Cluster)
 	snapshot.Members = o.Agents.follow(name, snapshot.Children)
 
 	var complete bool
@@ -65,4 +73,16 @@ func (o *Observer) childrenOf(name cache.ObjectName) ([]plan.Object, error) {
 
 func clusterOf(child metav1.Object) cache.ObjectName {
 	return cache.NewObjectName(child.GetNamespace(), child.GetLabels()[v1alpha1.LabelCluster])
+}
+
+func subjectOf(backup *v1alpha1.Backup) cache.ObjectName {
+	return cache.NewObjectName(backup.Namespace, backup.Spec.Cluster)
+}
+
+// BackedUp names the Clusters that Backups are of, whether they exist or not.
+func (o *Observer) BackedUp() (names []cache.ObjectName) {
+	for _, backup := range typed[*v1alpha1.Backup](o.backups.GetStore().List()) {
+		names = append(names, subjectOf(backup))
+	}
+	return names
 }

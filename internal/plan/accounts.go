@@ -41,6 +41,7 @@ func (p *planner) accounts(g *group, parts []*part, c credentials) {
 			p.progress(accountsSubject, ReasonAccountsPending, "the accounts are being recorded in Secret %s", wanted.Name)
 		}
 	}
+	p.runImport(g, wanted, isCurrent && isApplied(live))
 	if wanted != nil {
 		converge(p, wanted, correctRegister, secretSubject(render.SystemSecretName(p.Cluster.Name)), secretSubject(render.MemberSecretName(p.Cluster.Name)))
 	}
@@ -80,6 +81,9 @@ func (p *planner) register(g *group, parts []*part, c credentials, live *corev1.
 		}
 	}
 	order.Databases = slices.DeleteFunc(order.Databases, func(database wire.Database) bool { return passwords[database.Owner] == "" })
+	if p.isImporting(g) {
+		order = render.BeforeImport(order)
+	}
 	maps.Copy(passwords, c.system)
 	order.For, order.Certificate, order.Serial = p.dataOf(g, parts), string(c.certificates.Serving.Cert), before.Serial
 	wanted := p.blueprint.RegisterSecret(order, passwords)

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/ballast-db/ballast/internal/wire"
+	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
 
 // Action is one write, to Kubernetes or to an agent. It is one of the types in this file, and its
@@ -69,6 +70,18 @@ type Switchover struct {
 	Order wire.Resign
 }
 
+// SendStores tells an agent what it has to do with backups.
+type SendStores struct {
+	Pod   *corev1.Pod
+	Order wire.Stores
+}
+
+// ShowBackup writes a Backup's status, if it has not changed since the snapshot.
+type ShowBackup struct {
+	Backup *v1alpha1.Backup
+	Status v1alpha1.BackupStatus
+}
+
 // DeleteData removes every claim and Secret of the Cluster. It is carried out from fresh reads.
 type DeleteData struct{}
 
@@ -84,6 +97,8 @@ func (a Mark) String() string   { return a.Purpose }
 func (a Resize) String() string { return "resize " + a.Pod.Name + " in place" }
 func (a Reload) String() string { return "reload the config of " + a.Pod.Name }
 
+func (a SendStores) String() string    { return "tell " + a.Pod.Name + " of its stores" }
+func (a ShowBackup) String() string    { return "write the status of " + SubjectOf(a.Backup) }
 func (a RestartEngine) String() string { return "restart the engine of " + a.Pod.Name }
 
 func mark(pod *corev1.Pod, purpose string, change func(*metav1.ObjectMeta)) Mark {

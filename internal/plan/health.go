@@ -110,6 +110,9 @@ func (g *group) reportWait(m *member) *Wait {
 	}
 	switch m.Report.State {
 	case wire.StateInitializing:
+		if m.Report.Progress != "" {
+			return progress(ReasonRestoring, "%s %s", name, m.Report.Progress)
+		}
 		return progress(ReasonStarting, "%s is creating the database", name)
 	case wire.StateCloning:
 		return progress(ReasonStarting, "%s is copying the primary", name)

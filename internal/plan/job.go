@@ -28,8 +28,8 @@ func (p *planner) runJob(g *group, register *corev1.Secret) (outcome wire.Outcom
 	case job == nil && g.leaderless && g.taker() == nil:
 		p.progress(accountsSubject, ReasonAccountsPending, "the accounts are made once a member serves")
 		return outcome, false
-	// The first starts while the database does, and waits for it.
-	case job == nil && !g.leaderless && (g.primary == nil || !g.serves(g.primary) && render.OrderOf(register).Serial > 1):
+	// The first starts while an empty database does, and waits for it.
+	case job == nil && !g.leaderless && (g.primary == nil || !g.serves(g.primary) && (render.OrderOf(register).Serial > 1 || p.Cluster.Spec.Restore != nil)):
 		p.progress(accountsSubject, ReasonAccountsPending, "the accounts are made once there is a primary")
 		return outcome, false
 	}
@@ -56,12 +56,7 @@ func (p *planner) removeJobs(jobs []*batchv1.Job, isOfKind func(metav1.Object) b
 		if p.obstacleTo(job) != nil || !isOfKind(job) {
 			continue
 		}
-		for _, pod := range p.podsOf(job) {
-			if p.Nodes[pod.Spec.NodeName].Lost {
-				p.do(SubjectOf(pod), Delete{Object: pod, Force: true})
-			}
-		}
-		if job.Name == except {
+		if p.removeLostPods(job); job.Name == except {
 			continue
 		}
 		atWork = atWork || !p.hasSucceeded(job)
@@ -72,13 +67,21 @@ func (p *planner) removeJobs(jobs []*batchv1.Job, isOfKind func(metav1.Object) b
 	return atWork
 }
 
+func (p *planner) removeLostPods(job *batchv1.Job) {
+	for _, pod := range p.podsOf(job) {
+		if p.Nodes[pod.Spec.NodeName].Lost {
+			p.do(SubjectOf(pod), Delete{Object: pod, Force: true})
+		}
+	}
+}
+
 // ownExits returns how Ballast's container has ended in each of a Job's pods. A sidecar may never end.
 func (p *planner) ownExits(job *batchv1.Job) (exits []*corev1.ContainerStateTerminated) {
 	for _, pod := range p.podsOf(job) {
 		for _, container := range pod.Status.ContainerStatuses {
 			// The Job retries for minutes at a time, so its last failure still stands while it runs.
 			exit := cmp.Or(container.State.Terminated, container.LastTerminationState.Terminated)
-			if (container.Name == render.AccountsContainer || container.Name == render.LifecycleContainer) && exit != nil {
+			if (container.Name == render.AccountsContainer || container.Name == render.JobContainer) && exit != nil {
 				exits = append(exits, exit)
 			}
 		}
@@ -102,7 +105,11 @@ func (p *planner) outcomeOf(job *batchv1.Job) (outcome wire.Outcome) {
 // settings, such as an agent image that cannot be pulled.
 func isHopeless(job, wanted *batchv1.Job) bool {
 	const key = render.AnnotationTemplate
-	return job.Spec.Template.Annotations[key] != wanted.Spec.Template.Annotations[key] || slices.ContainsFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool {
+	return job.Spec.Template.Annotations[key] != wanted.Spec.Template.Annotations[key] || hasGivenUp(job)
+}
+
+func hasGivenUp(job *batchv1.Job) bool {
+	return slices.ContainsFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool {
 		return c.Type == batchv1.JobFailed && c.Status == corev1.ConditionTrue
 	})
 }

@@ -19,11 +19,16 @@ type Plan struct {
 
 	// lowSpace has a warning for each volume that is nearly full.
 	lowSpace []Wait
+	// backedUp is the reason and the message of that condition, if they have been worked out.
+	backedUp *Wait
 	// foundless is set when the Cluster has members that need no database to be founded.
 	foundless bool
 	cluster   *v1alpha1.Cluster
 	status    v1alpha1.ClusterStatus
 }
+
+// Cluster is the one that a plan from Make is for.
+func (p Plan) Cluster() *v1alpha1.Cluster { return p.cluster }
 
 // Step is either an Action that can be taken now, or a Wait.
 type Step struct {
@@ -95,6 +100,7 @@ func (p *planner) life() {
 		p.component(part, parts)
 		if part.built.Main {
 			p.accounts(part.group, parts, held)
+			p.describeBackups(part.group)
 		}
 		p.describe(part)
 	}

@@ -7,6 +7,7 @@ const (
 	ReasonSettled = "Settled"
 
 	ReasonStarting        = "Starting"
+	ReasonRestoring       = "Restoring"
 	ReasonScaling         = "Scaling"
 	ReasonRestarting      = "Restarting"
 	ReasonReloading       = "Reloading"
@@ -44,4 +45,12 @@ const (
 	ReasonVolumeCannotGrow    = "VolumeCannotGrow"
 
 	ReasonVolumeNearlyFull = "VolumeNearlyFull"
+
+	// Those of BackedUp. A store's own failures have theirs.
+	ReasonRestorable     = "Restorable"
+	ReasonNoBackupYet    = "NoBackupYet"
+	ReasonArchiveFailing = "ArchiveFailing"
+	ReasonLogBroken      = "LogBroken"
+	ReasonBackupFailed   = "BackupFailed"
+	ReasonDrillFailed    = "DrillFailed"
 )

@@ -31,6 +31,8 @@ type Snapshot struct {
 
 	// Children are the objects labelled for the Cluster, and any others found under their names.
 	Children []Object
+	// Backups are those that name the Cluster, the oldest first.
+	Backups []*v1alpha1.Backup
 	// Referenced has those that exist of the user's Secrets that the spec names. While IsReading is set,
 	// some have yet to be looked for.
 	Referenced map[string]*corev1.Secret

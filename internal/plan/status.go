@@ -126,6 +126,11 @@ func (p Plan) Status(failures []Failure, now metav1.Time) v1alpha1.ClusterStatus
 	} else {
 		meta.RemoveStatusCondition(&status.Conditions, v1alpha1.ConditionLowDiskSpace)
 	}
+	if p.backedUp != nil {
+		set(v1alpha1.ConditionBackedUp, p.backedUp.Reason == ReasonRestorable, *p.backedUp)
+	} else if p.cluster.Spec.Backup == nil {
+		meta.RemoveStatusCondition(&status.Conditions, v1alpha1.ConditionBackedUp)
+	}
 	if status.Phase == v1alpha1.ClusterRunning {
 		status.Previous = nil
 	}

@@ -181,6 +181,9 @@ func ReferencedSecrets(cluster *v1alpha1.Cluster) (names []string) {
 	if name := cluster.Spec.TLS.SecretName; name != "" {
 		names = append(names, name)
 	}
+	if source := cluster.Spec.Import; source != nil && cluster.Status.Accounts == nil {
+		names = append(names, source.SecretName)
+	}
 	names = append(names, MountedSecrets(cluster.Spec.Pod)...)
 	for _, component := range cluster.Spec.Components {
 		names = append(names, MountedSecrets(component.Pod)...)

@@ -1,8 +1,10 @@
 package render
 
 import (
+	"encoding/json"
 	"math"
 	"path"
+	"strings"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -56,6 +58,29 @@ func (b *Blueprint) accountsPod(generation string, images Images) corev1.PodSpec
 		b.main.useEngineImage(&pod, images)
 	}
 	return pod
+}
+
+// reportingPod runs a command of the agent that reports as a member does.
+func (c Component) reportingPod(images Images, resources corev1.ResourceRequirements, args ...string) corev1.PodSpec {
+	cluster, pod := c.blueprint.Cluster.Name, c.basePod()
+	pod.Volumes = []corev1.Volume{secretVolume("tls", MemberSecretName(cluster)), secretVolume("system", SystemSecretName(cluster))}
+	pod.Containers = []corev1.Container{{
+		Name:                     JobContainer,
+		Image:                    images.Agent,
+		Args:                     append(args, "--name=$(POD_NAME)"),
+		Env:                      []corev1.EnvVar{podField("POD_NAME", "metadata.name")},
+		Resources:                resources,
+		SecurityContext:          restrictedContainer(),
+		TerminationMessagePolicy: corev1.TerminationMessageFallbackToLogsOnError,
+		VolumeMounts:             []corev1.VolumeMount{{Name: "tls", MountPath: wire.TLSDir, ReadOnly: true}, {Name: "system", MountPath: wire.SystemDir, ReadOnly: true}},
+	}}
+	return pod
+}
+
+func jobVariable[Order wire.Job | wire.Import](order Order) corev1.EnvVar {
+	encoded, _ := json.Marshal(order) // It has only text and numbers.
+	// Kubernetes expands $(NAME) in a value, and takes $$ for a dollar.
+	return corev1.EnvVar{Name: wire.JobVariable, Value: strings.ReplaceAll(string(encoded), "$", "$$")}
 }
 
 // useEngineImage has a Job's agent run beside the engine's programs.

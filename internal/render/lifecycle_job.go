@@ -1,7 +1,6 @@
 package render
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -30,7 +29,7 @@ type Occasion struct {
 
 // LifecycleJob carries out an Occasion. Its pod reports as a member does, which is how its progress shows.
 func (c Component) LifecycleJob(occasion Occasion, images Images) (*batchv1.Job, error) {
-	main, cluster := c.blueprint.main, c.blueprint.Cluster.Name
+	main := c.blueprint.main
 	order := wire.Job{Host: main.Names().WriteService(), Port: int(main.clientPort()), Admin: c.blueprint.admin()}
 	var err error
 	if order.Steps, err = c.JobSteps(occasion); err != nil {
@@ -39,26 +38,11 @@ func (c Component) LifecycleJob(occasion Occasion, images Images) (*batchv1.Job,
 	if HasStatements(occasion.Job) {
 		order.Script = main.script()
 	}
-	encoded, _ := json.Marshal(order) // It has only text and numbers.
-
-	pod := c.basePod()
-	pod.Volumes = []corev1.Volume{
-		secretVolume("tls", MemberSecretName(cluster)), secretVolume("system", SystemSecretName(cluster)), configMapVolume(configVolume, occasion.ConfigMap),
-	}
-	pod.Containers = []corev1.Container{{
-		Name:  LifecycleContainer,
-		Image: images.Agent,
-		Args:  []string{"job", "--driver=" + main.Definition.Driver, "--name=$(POD_NAME)"},
-		// Kubernetes expands $(NAME) in a value, and takes $$ for a dollar.
-		Env:                      []corev1.EnvVar{podField("POD_NAME", "metadata.name"), {Name: wire.JobVariable, Value: strings.ReplaceAll(string(encoded), "$", "$$")}},
-		Resources:                jobResources("1Gi"),
-		SecurityContext:          restrictedContainer(),
-		TerminationMessagePolicy: corev1.TerminationMessageFallbackToLogsOnError,
-		VolumeMounts: []corev1.VolumeMount{
-			{Name: "tls", MountPath: wire.TLSDir, ReadOnly: true}, {Name: "system", MountPath: wire.SystemDir, ReadOnly: true},
-			{Name: configVolume, MountPath: wire.ConfigDir, ReadOnly: true},
-		},
-	}}
+	pod := c.reportingPod(images, jobResources("1Gi"), "job", "--driver="+main.Definition.Driver)
+	pod.Volumes = append(pod.Volumes, configMapVolume(configVolume, occasion.ConfigMap))
+	container := &pod.Containers[0]
+	container.Env = append(container.Env, jobVariable(order))
+	container.VolumeMounts = append(container.VolumeMounts, corev1.VolumeMount{Name: configVolume, MountPath: wire.ConfigDir, ReadOnly: true})
 	if order.Script != "" || slices.ContainsFunc(order.Steps, func(step wire.JobStep) bool { return len(step.Args) > 0 }) {
 		c.useEngineImage(&pod, images)
 	}

@@ -15,7 +15,7 @@ import (
 // start. It is no longer, as Kubernetes waits half of it before it finishes deleting a namespace.
 const shutdownSeconds = 60
 
-func (c Component) memberPod(config Config, images Images) corev1.PodSpec {
+func (c Component) memberPod(configMap string, images Images) corev1.PodSpec {
 	cluster := c.blueprint.Cluster.Name
 	pod := c.basePod()
 	pod.TerminationGracePeriodSeconds = new(int64(shutdownSeconds))
@@ -30,7 +30,7 @@ func (c Component) memberPod(config Config, images Images) corev1.PodSpec {
 		scratchVolume("shm", corev1.StorageMediumMemory),
 		secretVolume("tls", MemberSecretName(cluster)),
 		secretVolume("system", SystemSecretName(cluster)),
-		configMapVolume(configVolume, c.SetNames().ConfigMap(config.Files.Generation())),
+		configMapVolume(configVolume, configMap),
 	}
 	if !c.HasVolumes() {
 		pod.Volumes = append(pod.Volumes, scratchVolume(dataVolume, corev1.StorageMediumDefault))
@@ -93,6 +93,9 @@ func (c Component) databaseContainer(images Images) corev1.Container {
 	}
 	container.Env = append(container.Env, c.Pod.Env...)
 	container.Args = append(container.Args, c.failoverFlags()...)
+	if c.blueprint.Cluster.Spec.Restore != nil {
+		container.Args = append(container.Args, "--restore")
+	}
 	for _, port := range c.Definition.Ports {
 		container.Ports = append(container.Ports, corev1.ContainerPort{Name: port.Name, ContainerPort: port.Port})
 	}

@@ -1,6 +1,8 @@
 package render
 
 import (
+	"slices"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -17,6 +19,9 @@ const (
 	purposeDatabase  = "database"
 	purposeAccounts  = "accounts"
 	purposeLifecycle = "lifecycle"
+	purposeBackup    = "backup"
+	purposeDrill     = "drill"
+	purposeImport    = "import"
 )
 
 // Annotations on a Cluster's objects.
@@ -26,6 +31,12 @@ const (
 	AnnotationCluster = "ballast.dev/cluster"
 	// AnnotationCreatedFor, on a claim, is the UID of the Cluster that it was made new for.
 	AnnotationCreatedFor = "ballast.dev/created-for"
+	// AnnotationOrigin, on a claim, identifies the restore or import of the Cluster that it was made for.
+	AnnotationOrigin = "ballast.dev/origin"
+	// AnnotationImported, on the register, is the database that an import has filled.
+	AnnotationImported = "ballast.dev/imported"
+	// AnnotationOutcome, on a Backup, has a BackupRecord as JSON.
+	AnnotationOutcome = "ballast.dev/outcome"
 	// AnnotationRebuild, on a claim, records that a user asked for it to be replaced.
 	AnnotationRebuild = "ballast.dev/rebuild"
 	// AnnotationClusterVersion and AnnotationRevision, on a StatefulSet, repeat what status pins.
@@ -93,6 +104,14 @@ func IsAccounts(object metav1.Object) bool {
 // IsLifecycle reports whether an object is one of a definition's Jobs, or its pod.
 func IsLifecycle(object metav1.Object) bool {
 	return object.GetLabels()[labelPurpose] == purposeLifecycle
+}
+
+// IsImport reports whether an object is the import Job, or its pod.
+func IsImport(object metav1.Object) bool { return object.GetLabels()[labelPurpose] == purposeImport }
+
+// IsReportingJob reports whether a pod is a Job's that reports as a member does.
+func IsReportingJob(pod metav1.Object) bool {
+	return slices.Contains([]string{purposeLifecycle, purposeBackup, purposeDrill, purposeImport}, pod.GetLabels()[labelPurpose])
 }
 
 // HasNoPrimary reads back Component.Leaderless from a StatefulSet.

@@ -24,8 +24,8 @@ const (
 	InstallContainer = "install-agent"
 	// AccountsContainer is the container of the accounts Job.
 	AccountsContainer = "accounts"
-	// LifecycleContainer is the container of a definition's Job.
-	LifecycleContainer = "job"
+	// JobContainer is the container of any other Job.
+	JobContainer = "job"
 )
 
 const (

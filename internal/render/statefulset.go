@@ -27,7 +27,7 @@ func (c Component) StatefulSet(size int, config Config, images Images) *appsv1.S
 				AnnotationVersion:   string(c.blueprint.Engine.Version.Spec.Version),
 			},
 		},
-		Spec: c.memberPod(config, images),
+		Spec: c.memberPod(c.SetNames().ConfigMap(config.Files.Generation()), images),
 	}
 	template.Annotations[AnnotationStartConfig] = config.atStart.Generation()
 	if config.Follows != "" {
@@ -67,6 +67,9 @@ func (c Component) StatefulSet(size int, config Config, images Images) *appsv1.S
 func (c Component) Claim(ordinal int, size resource.Quantity) *corev1.PersistentVolumeClaim {
 	claim := c.claim(c.SetNames().Claim(ordinal), size)
 	claim.Annotations[AnnotationCreatedFor] = string(c.blueprint.Cluster.UID)
+	if origin := OriginOf(c.blueprint.Cluster); origin != "" {
+		claim.Annotations[AnnotationOrigin] = origin
+	}
 	return claim
 }
 

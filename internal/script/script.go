@@ -24,12 +24,13 @@ const (
 	None    Elector = "None"
 )
 
-// Command is a program to run, or a page to fetch. Args, Env's values, Stdin and Result are templates.
+// Command is a program to run, or a page to fetch. Args, Env's values, Stdin, Output and Result are templates.
 type Command struct {
 	Step     Step       `json:"step"`
 	Args     []string   `json:"args"`
 	Env      []Variable `json:"env"`
 	Stdin    string     `json:"stdin"`
+	Output   string     `json:"output"`
 	HTTPGet  *HTTPGet   `json:"httpGet"`
 	Result   string     `json:"result"`
 	Tolerate string     `json:"tolerate"`
@@ -71,6 +72,9 @@ const (
 	Expel       Step = "Expel"
 	HandOver    Step = "HandOver"
 
+	Backup  Step = "Backup"
+	Restore Step = "Restore"
+
 	Login     Step = "Login"
 	Statement Step = "Statement"
 )
@@ -89,7 +93,11 @@ func (e Elector) Required() []Step {
 
 // Steps returns all that such an engine may have.
 func (e Elector) Steps() []Step {
-	return append(e.Required(), Initialize, UseCredentials, Reload, Login, Statement)
+	steps := append(e.Required(), Initialize, UseCredentials, Reload, Login, Statement)
+	if e != None {
+		steps = append(steps, Backup, Restore)
+	}
+	return steps
 }
 
 // Parse reads a Script from JSON.

@@ -34,6 +34,8 @@ type View struct {
 	Primary Address
 	Leads   bool
 
+	// BackupFile is what Restore makes DataDir from.
+	BackupFile string
 	// Username and Database are for Login and Statement.
 	Username, Database string
 	Passwords
@@ -105,8 +107,8 @@ func (v View) fill(text string) (string, error) {
 
 // Invocation is a Command that has been filled in. With no Args there is nothing to run.
 type Invocation struct {
-	Args, Env []string
-	Stdin     string
+	Args, Env     []string
+	Stdin, Output string
 }
 
 // Invoke fills in a command. A template that comes to nothing makes no argument.
@@ -131,7 +133,7 @@ func (c Command) Invoke(view View) (invocation Invocation, err error) {
 	for _, variable := range c.Env {
 		invocation.Env = append(invocation.Env, variable.Name+"="+fill(view, variable.Value))
 	}
-	invocation.Stdin = fill(view, c.Stdin)
+	invocation.Stdin, invocation.Output = fill(view, c.Stdin), fill(public, c.Output)
 	return invocation, errors.Join(errs...)
 }
 

@@ -12,6 +12,8 @@ import (
 
 	"github.com/ballast-db/ballast/pkg/apis/ballast"
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
+	"github.com/ballast-db/ballast/pkg/registry/backup"
+	"github.com/ballast-db/ballast/pkg/registry/backupstore"
 	clusterregistry "github.com/ballast-db/ballast/pkg/registry/cluster"
 	"github.com/ballast-db/ballast/pkg/registry/clusterdefinition"
 	"github.com/ballast-db/ballast/pkg/registry/clusterversion"
@@ -34,6 +36,14 @@ func installAPI(server *genericapiserver.GenericAPIServer, options generic.RESTO
 		return fmt.Errorf("storing ClusterVersions: %w", err)
 	}
 
+	backups, err := backup.NewStorage(scheme, options)
+	if err != nil {
+		return fmt.Errorf("storing Backups: %w", err)
+	}
+	stores, err := backupstore.NewStorage(scheme, options)
+	if err != nil {
+		return fmt.Errorf("storing BackupStores: %w", err)
+	}
 	group := genericapiserver.NewDefaultAPIGroupInfo(ballast.GroupName, scheme, metav1.ParameterCodec, codecs)
 	group.NegotiatedSerializer = textSerializer{codecs}
 	group.VersionedResourcesStorageMap[v1alpha1.SchemeGroupVersion.Version] = map[string]rest.Storage{
@@ -48,6 +58,10 @@ func installAPI(server *genericapiserver.GenericAPIServer, options generic.RESTO
 		"clusterdefinitions":        definitions.Definition,
 		"clusterdefinitions/status": definitions.Status,
 		"clusterversions":           versions,
+		"backups":                   backups.Backup,
+		"backups/status":            backups.Status,
+		"backupstores":              stores.BackupStore,
+		"backupstores/status":       stores.Status,
 	}
 	if err := server.InstallAPIGroup(&group); err != nil {
 		return err

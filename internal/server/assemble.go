@@ -86,7 +86,7 @@ func (a *assembly) addHostRules(admissionResources sets.Set[string]) error {
 	if err := features.ApplyTo(a.config, host.typed, factory); err != nil {
 		return fmt.Errorf("setting up flow control: %w", err)
 	}
-	dependencies := admission.Dependencies{Catalog: a.controllers.catalog, Images: a.options.images}
+	dependencies := admission.Dependencies{Catalog: a.controllers.catalog, Ballast: a.controllers.ballast, Stores: a.controllers.broker, Images: a.options.images}
 	if dependencies.Host, err = newAdmissionClient(a.options); err != nil {
 		return err
 	}

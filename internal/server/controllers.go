@@ -10,12 +10,15 @@ import (
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/record"
+	"k8s.io/component-base/metrics/legacyregistry"
 
 	"github.com/ballast-db/ballast/internal/catalog"
 	"github.com/ballast-db/ballast/internal/coordinator"
 	"github.com/ballast-db/ballast/internal/observe"
 	"github.com/ballast-db/ballast/internal/plan"
 	"github.com/ballast-db/ballast/internal/server/guard"
+	"github.com/ballast-db/ballast/internal/stores"
+	"github.com/ballast-db/ballast/pkg/controller/backupstore"
 	clustercontroller "github.com/ballast-db/ballast/pkg/controller/cluster"
 	"github.com/ballast-db/ballast/pkg/controller/definition"
 	"github.com/ballast-db/ballast/pkg/generated/clientset/versioned"
@@ -33,6 +36,7 @@ const failoverStagger = 500 * time.Millisecond
 type controllers struct {
 	options   *Options
 	host      kubernetes.Interface
+	ballast   versioned.Interface
 	informers externalversions.SharedInformerFactory
 	events    record.EventBroadcaster
 
@@ -42,6 +46,8 @@ type controllers struct {
 	failover    *coordinator.Loop
 	definitions *definition.Controller
 	clusters    *clustercontroller.Controller
+	broker      *stores.Broker
+	stores      *backupstore.Controller
 }
 
 func newControllers(options *Options, loopback *rest.Config, storeGuard *guard.Guard) (*controllers, error) {
@@ -56,6 +62,7 @@ func newControllers(options *Options, loopback *rest.Config, storeGuard *guard.G
 	c := &controllers{
 		options:   options,
 		host:      host.typed,
+		ballast:   client,
 		informers: externalversions.NewSharedInformerFactory(client, 0),
 		events:    record.NewBroadcaster(record.WithCorrelatorOptions(record.CorrelatorOptions{BurstSize: eventBurst})),
 	}
@@ -72,7 +79,12 @@ func newControllers(options *Options, loopback *rest.Config, storeGuard *guard.G
 	if err != nil {
 		return nil, err
 	}
-	if c.observer, err = observe.New(c.host, c.informers.Ballast().V1alpha1().Clusters()); err != nil {
+	if c.observer, err = observe.New(c.host, c.informers.Ballast().V1alpha1()); err != nil {
+		return nil, err
+	}
+	legacyregistry.CustomMustRegister(&clusterMetrics{clusters: c.observer.Clusters})
+	c.broker = stores.NewBroker(c.host, client, c.informers.Ballast().V1alpha1().BackupStores().Lister())
+	if c.stores, err = backupstore.New(backupstore.Config{Ballast: client, Informers: c.informers, Broker: c.broker, Recorder: recorder}); err != nil {
 		return nil, err
 	}
 	// A client of its own, so that routing never queues behind the controller's writes.
@@ -84,7 +96,7 @@ func newControllers(options *Options, loopback *rest.Config, storeGuard *guard.G
 		Host: router.typed, Observer: c.observer, Catalog: c.catalog, Recorder: recorder, Delay: time.Duration(options.replica) * failoverStagger,
 	})
 	c.clusters, err = clustercontroller.New(clustercontroller.Config{
-		Host: c.host, Ballast: client, Informers: c.informers, Observer: c.observer, Catalog: c.catalog, Copies: c.copier, Recorder: recorder,
+		Host: c.host, Ballast: client, Informers: c.informers, Observer: c.observer, Catalog: c.catalog, Copies: c.copier, Broker: c.broker, Recorder: recorder,
 		Installation: plan.Installation{Images: options.images, ServerNamespace: options.namespace, ClusterDomain: options.clusterDomain},
 	})
 	return c, err
@@ -109,6 +121,7 @@ func (c *controllers) lead(ctx context.Context) {
 	var running sync.WaitGroup
 	running.Go(func() { c.copier.Run(ctx) })
 	running.Go(func() { c.definitions.Run(ctx, c.options.definitionWorkers) })
+	running.Go(func() { c.stores.Run(ctx) })
 	running.Go(func() { c.clusters.Run(ctx, c.options.clusterWorkers) })
 	running.Wait()
 }

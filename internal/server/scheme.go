@@ -11,6 +11,7 @@ import (
 	"github.com/ballast-db/ballast/internal/unknownfield"
 	"github.com/ballast-db/ballast/pkg/apis/ballast/install"
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
+	"github.com/ballast-db/ballast/pkg/registry/backup"
 	clusterregistry "github.com/ballast-db/ballast/pkg/registry/cluster"
 )
 
@@ -31,6 +32,7 @@ func newPublishedScheme() *runtime.Scheme {
 	scheme := runtime.NewScheme()
 	install.Install(scheme)
 	utilruntime.Must(scheme.AddFieldLabelConversionFunc(v1alpha1.SchemeGroupVersion.WithKind("Cluster"), clusterregistry.ConvertFieldLabel))
+	utilruntime.Must(scheme.AddFieldLabelConversionFunc(v1alpha1.SchemeGroupVersion.WithKind("Backup"), backup.ConvertFieldLabel))
 	scheme.AddKnownTypes(autoscalingv1.SchemeGroupVersion, &autoscalingv1.Scale{})
 
 	core := schema.GroupVersion{Version: "v1"}

@@ -81,6 +81,11 @@ func (c *Client) CreateLogin(ctx context.Context, agent string, order CreateLogi
 	return post(ctx, c, agent, PathCreateLogin, order)
 }
 
+// Stores sends the order and returns the agent's report.
+func (c *Client) Stores(ctx context.Context, agent string, order Stores) (Report, error) {
+	return post(ctx, c, agent, PathStores, order)
+}
+
 // Heartbeat sends the heartbeat and returns the member's report.
 func (c *Client) Heartbeat(ctx context.Context, agent string, beat Heartbeat) (Report, error) {
 	return post(ctx, c, agent, PathHeartbeat, beat)

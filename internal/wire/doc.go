@@ -26,6 +26,12 @@ const (
 	PathRestart = "/v1/restart"
 	// PathCreateLogin takes a CreateLogin from the server.
 	PathCreateLogin = "/v1/login"
+	// PathStores takes a Stores from the server.
+	PathStores = "/v1/stores"
+	// PathApplied answers GET from a Backup's Job with a Tip.
+	PathApplied = "/v1/applied"
+	// PathDump takes a Dump from a Backup's Job, and answers with the data and then DumpTrailer.
+	PathDump = "/v1/dump"
 	// PathHeartbeat takes a Heartbeat from another member.
 	PathHeartbeat = "/v1/heartbeat"
 	// PathStream takes a Stream from another member.

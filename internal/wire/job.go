@@ -20,3 +20,11 @@ type JobStep struct {
 	AwaitEmpty  string   `json:"awaitEmpty,omitempty"`
 	AlreadyDone string   `json:"alreadyDone,omitempty"`
 }
+
+// Import is what JobVariable has in the Job that fills a new Cluster from a running database.
+type Import struct {
+	// Databases begins with the application's, which is filled from the one that SourceDir names.
+	// Each other is filled from the one of its own name.
+	Databases      []Database `json:"databases"`
+	AllowPlaintext bool       `json:"allowPlaintext,omitempty"`
+}

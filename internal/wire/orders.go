@@ -11,7 +11,7 @@ import (
 
 // Order is any message that an agent takes.
 type Order interface {
-	Found | Roster | Fence | Promote | Resign | Reload | Restart | CreateLogin | Heartbeat
+	Found | Roster | Fence | Promote | Resign | Reload | Restart | CreateLogin | Stores | Heartbeat
 }
 
 // Address says where a member is.
@@ -113,6 +113,8 @@ type Heartbeat struct {
 	Successor string `json:"successor,omitempty"`
 	// Log is what a serving primary's log held a moment ago. Both of its ends only move forward.
 	Log LogRange `json:"log,omitzero"`
+	// Archived is how much of the log is in a store. Every member keeps the rest, as it may be the one to ship it.
+	Archived Position `json:"archived,omitempty"`
 	// Prods changes when the primary has paused commits until it hears how much the members have synced.
 	Prods int `json:"prods,omitempty"`
 

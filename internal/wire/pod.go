@@ -8,6 +8,9 @@ const (
 	ProbePort = 7441
 )
 
+// A drill's engine takes itself for the only member, with this name in this domain. Its pod has that name lead to loopback.
+const DrillName, DrillDomain = "drill", "invalid"
+
 // PathReady answers 200 while the engine takes connections and its data is complete.
 const PathReady = "/readyz"
 
@@ -27,6 +30,8 @@ const (
 	SystemDir = "/ballast/system"
 	// AccountsDir, in the accounts Job, holds AccountsFile and the passwords.
 	AccountsDir = "/ballast/accounts"
+	// SourceDir, in the import Job, holds the user's Secret for the database to copy.
+	SourceDir = "/ballast/source"
 )
 
 // Files in those directories. Those that come from a Secret are its keys too.

@@ -37,8 +37,13 @@ type Report struct {
 	State  State  `json:"state"`
 	// Problem says, for people, why the member is not getting on. It is empty while all is well.
 	Problem string `json:"problem,omitempty"`
-	// Progress, from a Job, says for people what it waits for.
+	// Progress says for people how far a Job or a restore has got, and Copied how many bytes a backup has.
 	Progress string `json:"progress,omitempty"`
+	Copied   int64  `json:"copied,omitempty"`
+	// Stores is the Digest of the last such order.
+	Stores string `json:"stores,omitempty"`
+	// Archive comes from a primary that has an order for one, once it has looked at the store.
+	Archive *ArchiveState `json:"archive,omitempty"`
 	// Config says which config files the member runs.
 	Config ConfigState `json:"config,omitzero"`
 	// Secrets is the Digest of the MemberSecrets that the member uses.

@@ -66,6 +66,7 @@ func steps(subject Subject, ofMembers []step) []step {
 		{"account-given-password", false, (*suite).takesGivenPassword},
 		{"login", false, (*suite).handsOutLogin},
 		{"rotate", true, (*suite).rotates},
+		{"backup-and-restore", subject.BacksUp && !subject.HasLog, (*suite).restores},
 		{"certificate", false, (*suite).servesGivenCertificate},
 		{"minor-upgrade", false, (*suite).upgrades},
 		{"stop-and-start", false, (*suite).stopsAndStarts},

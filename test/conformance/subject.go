@@ -31,6 +31,8 @@ type Subject struct {
 	Spec string
 	// LabBuildsImages is set if the lab has a recipe for the images. Any others need "hack/lab load" first.
 	LabBuildsImages bool
+	// BacksUp is set if a refusal to back it up is a failure. With HasLog, other tests restore it, and the short pass does not.
+	BacksUp, HasLog bool
 	// Reload is a parameter that changes in place, and Restart one that needs a restart.
 	Reload, Restart Parameter
 	Upgrade         Upgrade

@@ -78,6 +78,15 @@ func (r *Rig) RequireWhole(t testing.TB) {
 	require.Equal(t, ledger.Verdict{Lost: r.forgiven}, r.Verdict(t))
 }
 
+// RequireHolds checks that another database has all of a history that this one has.
+func (r *Rig) RequireHolds(t testing.TB, history ledger.History, target lab.Target) {
+	t.Helper()
+	require.Equal(t, ledger.Verdict{Lost: r.forgiven}, r.Judge(t, history, target))
+}
+
+// StopWriting stops the client, until Rebind.
+func (r *Rig) StopWriting() { r.stopWriting() }
+
 // AwaitReplicated waits until every member has all that is acknowledged by now. One that still has a
 // forgiven write has diverged from the primary.
 func (r *Rig) AwaitReplicated(t testing.TB) {

@@ -42,7 +42,7 @@ rules:
   resources: [events]
   verbs: [list, watch, create, patch]
 - apiGroups: [ballast.dev]
-  resources: [clusters/finalizers]
+  resources: [clusters/finalizers, backups/finalizers]
   verbs: [update]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

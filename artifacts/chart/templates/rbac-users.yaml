@@ -7,10 +7,10 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
 - apiGroups: [ballast.dev]
-  resources: [clusters]
+  resources: [clusters, backups, backupstores]
   verbs: [get, list, watch]
 - apiGroups: [ballast.dev]
-  resources: [clusters/status, clusters/scale]
+  resources: [clusters/status, clusters/scale, backups/status, backupstores/status]
   verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -22,10 +22,10 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-admin: "true"
 rules:
 - apiGroups: [ballast.dev]
-  resources: [clusters]
+  resources: [clusters, backups, backupstores]
   verbs: [get, list, watch, create, update, patch, delete, deletecollection]
 - apiGroups: [ballast.dev]
-  resources: [clusters/status]
+  resources: [clusters/status, backups/status, backupstores/status]
   verbs: [get]
 - apiGroups: [ballast.dev]
   resources: [clusters/scale]
@@ -56,7 +56,7 @@ rules:
   resources: [clusterdefinitions, clusterversions]
   verbs: [get, list, watch, create, update, patch, delete, deletecollection]
 - apiGroups: [ballast.dev]
-  resources: [clusters]
+  resources: [clusters, backups, backupstores]
   verbs: [get, list, watch]
 - apiGroups: [ballast.dev]
   resources: [clusters/status, clusters/scale, clusterdefinitions/status]

@@ -14,7 +14,7 @@ spec:
     - {name: root, purpose: Admin}
     # The agent logs in as this to set root's password, so nothing could set its own.
     - {name: ballast_agent, purpose: Replication, fixed: true}
-    reservedNames: [ballast_*]
+    reservedNames: [ballast_*, ballast-member]
     # etcdctl reads a password up to its first space.
     passwordPolicy: {unusable: '[\s\p{Z}]'}
     # Each account has a role of its own, whose name says that Ballast made it. A grant replaces the one before.
@@ -65,6 +65,8 @@ spec:
         - --advertise-client-urls=https://{{ .Host }}:{{ .Port }}
         - --cert-file={{ .CertFile }}
         - --key-file={{ .KeyFile }}
+        # A founder sets the passwords with the members' certificate, as those in a backup are another Cluster's.
+        - '{{ if .Founding }}{{ arg "--client-cert-auth" }}{{ arg "--trusted-ca-file=" .CAFile }}{{ end }}'
         - --listen-peer-urls=https://0.0.0.0:2380
         - --initial-advertise-peer-urls=https://{{ .Host }}:2380
         - --peer-cert-file={{ .PeerCertFile }}
@@ -97,18 +99,49 @@ spec:
           {{ if index . "isLearner" }}learner{{ else }}voter{{ end }} {{ find "//([^.]+)" (index .peerURLs 0) }} {{ hex .id }}
           {{- end }}
       - step: UseCredentials
-        args: ['{{ if .Founding }}etcdctl{{ end }}', user, add, --interactive=false, ballast_agent]
-        stdin: '{{ .ReplicationPassword }}'
+        args: ['{{ if .Founding }}etcdctl{{ end }}', user, add, --no-password, ballast-member]
         tolerate: already exists
+        env: &founder
+        - {name: ETCDCTL_ENDPOINTS, value: 'https://{{ .Local }}:{{ .Port }}'}
+        - {name: ETCDCTL_INSECURE_SKIP_TLS_VERIFY, value: "true"}
+        - {name: ETCDCTL_CERT, value: '{{ .PeerCertFile }}'}
+        - {name: ETCDCTL_KEY, value: '{{ .PeerKeyFile }}'}
+      - {step: UseCredentials, env: *founder, args: ['{{ if .Founding }}etcdctl{{ end }}', user, grant-role, ballast-member, root]}
+      - {step: UseCredentials, env: *founder, args: ['{{ if .Founding }}etcdctl{{ end }}', user, add, --interactive=false, ballast_agent], stdin: '{{ .ReplicationPassword }}', tolerate: already exists}
+      - {step: UseCredentials, env: *founder, args: ['{{ if .Founding }}etcdctl{{ end }}', user, passwd, --interactive=false, ballast_agent], stdin: '{{ .ReplicationPassword }}'}
+      - {step: UseCredentials, env: *founder, args: ['{{ if .Founding }}etcdctl{{ end }}', user, grant-role, ballast_agent, root]}
+      - {step: UseCredentials, env: *founder, args: ['{{ if .Founding }}etcdctl{{ end }}', user, add, --interactive=false, root], stdin: '{{ .AdminPassword }}', tolerate: already exists}
+      - {step: UseCredentials, env: *founder, args: ['{{ if .Founding }}etcdctl{{ end }}', auth, enable]}
+      - step: UseCredentials
+        args: ['{{ if and .Leads (not .Founding) }}etcdctl{{ end }}', user, passwd, --interactive=false, root]
+        stdin: '{{ .AdminPassword }}'
         env: &agent
         - {name: ETCDCTL_ENDPOINTS, value: 'https://{{ .Local }}:{{ .Port }}'}
         - {name: ETCDCTL_INSECURE_SKIP_TLS_VERIFY, value: "true"}
         - {name: ETCDCTL_USER, value: ballast_agent}
         - {name: ETCDCTL_PASSWORD, value: '{{ .ReplicationPassword }}'}
-      - {step: UseCredentials, env: *agent, args: ['{{ if .Founding }}etcdctl{{ end }}', user, grant-role, ballast_agent, root]}
-      - {step: UseCredentials, env: *agent, args: ['{{ if .Founding }}etcdctl{{ end }}', user, add, --interactive=false, root], stdin: '{{ .AdminPassword }}', tolerate: already exists}
-      - {step: UseCredentials, env: *agent, args: ['{{ if .Founding }}etcdctl{{ end }}', auth, enable]}
-      - {step: UseCredentials, env: *agent, args: ['{{ if and .Leads (not .Founding) }}etcdctl{{ end }}', user, passwd, --interactive=false, root], stdin: '{{ .AdminPassword }}'}
+      # A read waits until this member has every write that has been acknowledged.
+      - {step: Backup, env: *agent, args: [etcdctl, get, --keys-only, ballast]}
+      # etcdctl writes to a draft. It has checked that the snapshot is whole by the time that it fails to sync a pipe.
+      - step: Backup
+        env: *agent
+        args: [etcdctl, snapshot, save, '{{ .RunDir }}/snapshot']
+        output: '{{ .RunDir }}/snapshot.part'
+        tolerate: could not fsync snapshot
+      # With a revision past any of the original's, no client that has watched that one trusts its cache.
+      - step: Restore
+        args:
+        - etcdutl
+        - snapshot
+        - restore
+        - '{{ .BackupFile }}'
+        - --data-dir={{ .DataDir }}
+        - --name={{ .Name }}
+        - --initial-cluster={{ .Name }}=https://{{ .Host }}:2380
+        - --initial-advertise-peer-urls=https://{{ .Host }}:2380
+        - --initial-cluster-token={{ .Token }}
+        - --bump-revision=1000000000
+        - --mark-compacted
       - {step: Admit, env: *agent, args: [etcdctl, member, add, '{{ .Seat.Name }}', --learner, '--peer-urls=https://{{ .Seat.Host }}:2380']}
       - {step: Enfranchise, env: *agent, args: [etcdctl, member, promote, '{{ .Seat.Handle }}']}
       - {step: Expel, env: *agent, args: [etcdctl, member, remove, '{{ .Seat.Handle }}']}

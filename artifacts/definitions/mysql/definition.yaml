@@ -5,7 +5,7 @@ metadata:
 spec:
   defaultVersion: "8.4"
   upgrades:
-    advice: create a second Cluster with that version, and copy the data to it with mysqldump
+    advice: create a second Cluster with that version, and have it import this one
   durabilities: [Quorum, Async]
   binding: {type: mysql, database: app, username: app, tlsOptions: ssl-mode=REQUIRED, jdbcType: mysql, jdbcTLSOptions: sslMode=REQUIRED}
   accounts:
@@ -15,7 +15,7 @@ spec:
     - {name: ballast_monitor, purpose: Monitoring}
     maxNameLength: 32
     reservedNames: [ballast_*]
-    reservedDatabases: [mysql, sys, information_schema, performance_schema]
+    reservedDatabases: [mysql, sys, information_schema, performance_schema, ballast_import]
     # An account's attribute says that Ballast made it. The values of a column named run are statements, and are run in turn.
     statements:
     - step: ListAccounts

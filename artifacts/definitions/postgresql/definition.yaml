@@ -6,7 +6,7 @@ spec:
   defaultVersion: "18"
   upgrades:
     allowDowngrade: true
-    advice: create a second Cluster with that version, and copy the data to it with pg_dump and pg_restore
+    advice: create a second Cluster with that version, and have it import this one
   durabilities: [Quorum, Async]
   binding: {type: postgresql, database: app, username: app, tlsOptions: sslmode=require, jdbcType: postgresql}
   accounts:
@@ -16,7 +16,7 @@ spec:
     - {name: ballast_monitor, purpose: Monitoring}
     - {name: ballast_backup, purpose: Backup}
     reservedNames: [public, none, pg_*, ballast_*]
-    reservedDatabases: [postgres, template0, template1]
+    reservedDatabases: [postgres, template0, template1, ballast_import]
     # A role's comment says that Ballast made it. Names reach a DO block as settings, never as a part of its text.
     statements:
     - step: ListAccounts

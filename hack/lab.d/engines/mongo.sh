@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # MongoDB, laid out like the official image.
 
-engine_packages() { echo "mongodb=$1"; }
+engine_packages() { echo "mongodb=$1 mongo-tools=100.13.0"; }
 
 engine_home() { echo /usr; }
 
@@ -9,6 +9,8 @@ engine_home() { echo /usr; }
 engine_files() {
   local prefix=$1 root=$2 home=$3
   add_programs "$root$home/bin" "$prefix"/bin/{mongod,mongos}
+  # strip cannot read these.
+  install --target-directory "$root$home/bin" "$prefix"/bin/{mongodump,mongorestore}
   add_user "$root" mongodb 999 /data/db
 }
 

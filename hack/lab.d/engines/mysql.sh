@@ -12,7 +12,7 @@ MYSQL_PLUGINS=(mysql_clone semisync_source semisync_replica auth_socket componen
 engine_files() {
   local prefix=$1 root=$2 home=$3 plugin
   add_programs "$root$home/sbin" "$prefix/bin/mysqld"
-  add_programs "$root$home/bin" "$prefix/bin/mysql"
+  add_programs "$root$home/bin" "$prefix"/bin/{mysql,mysqldump}
   for plugin in "${MYSQL_PLUGINS[@]}"; do
     add_programs "$root$home/lib/plugin" "$prefix/lib/plugin/$plugin.so"
   done

@@ -3,7 +3,6 @@ package clusterrules
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -43,16 +42,11 @@ func (r *review) checkUpgrade(before *review) {
 			fmt.Sprintf("%s, as from %s to %s; %s", problem, from, to, cmp.Or(rules.Advice, defaultUpgradeAdvice))))
 	}
 	switch {
-	case major(to, rules) != major(from, rules):
+	case rules.Major(to) != rules.Major(from):
 		refuse("the major version cannot be changed")
 	case release.Compare(to, from) < 0 && !rules.AllowDowngrade:
 		refuse("the data cannot take a downgrade")
 	}
-}
-
-func major(version v1alpha1.Version, rules v1alpha1.UpgradeRules) string {
-	numbers := strings.Split(string(version), ".")
-	return strings.Join(numbers[:min(len(numbers), int(max(rules.MajorParts, 1)))], ".")
 }
 
 func (r *review) checkFixedParameters(before *review) {

@@ -58,7 +58,8 @@ func check(ctx context.Context, dependencies plugin.Dependencies, cluster, old *
 	}
 	findings.Refuse(shrunk...)
 	subject.dryRun(ctx, &findings, dependencies, cluster, old)
-	return findings, nil
+	err = subject.checkStores(ctx, &findings, dependencies, cluster, old)
+	return findings, err
 }
 
 // reviewChange returns what is wrong with cluster and was not wrong with old.

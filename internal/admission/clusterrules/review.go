@@ -54,6 +54,7 @@ func newReview(ctx context.Context, catalog *catalog.Catalog, cluster, stored *b
 	}
 	r.checkRendering()
 	r.checkAccess()
+	r.checkBackups()
 	return r, r.checkNames(catalog)
 }
 

@@ -11,8 +11,10 @@ import (
 
 	"github.com/ballast-db/ballast/internal/catalog"
 	"github.com/ballast-db/ballast/internal/render"
+	"github.com/ballast-db/ballast/internal/stores"
 	"github.com/ballast-db/ballast/pkg/apis/ballast"
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
+	"github.com/ballast-db/ballast/pkg/generated/clientset/versioned"
 )
 
 // Dependencies are what the plugins read.
@@ -20,6 +22,9 @@ type Dependencies struct {
 	Catalog *catalog.Catalog
 	// Host reads namespaces and claims, and takes dry runs.
 	Host kubernetes.Interface
+	// Ballast reads what the catalog does not have, and Stores what a restore would.
+	Ballast versioned.Interface
+	Stores  *stores.Broker
 	// Images are the controller's, so that a dry run is of the pod that it would make.
 	Images render.Images
 }
@@ -51,8 +56,8 @@ func (b *Base) setDependencies(dependencies Dependencies) {
 
 // ValidateInitialization stops a server whose plugins lack a dependency from starting.
 func (b *Base) ValidateInitialization() error {
-	if b.Catalog == nil || b.Host == nil {
-		return errors.New("the plugin needs a catalog and a client of the host")
+	if b.Catalog == nil || b.Host == nil || b.Ballast == nil || b.Stores == nil {
+		return errors.New("the plugin needs a catalog, a broker of stores, and clients of the host and of Ballast")
 	}
 	return nil
 }
@@ -82,8 +87,8 @@ func Versioned(cluster, old *ballast.Cluster) (*v1alpha1.Cluster, error) {
 	if old != nil {
 		stored.Status = old.Status
 	}
-	var versioned v1alpha1.Cluster
-	return &versioned, v1alpha1.Convert_ballast_Cluster_To_v1alpha1_Cluster(&stored, &versioned, nil)
+	var converted v1alpha1.Cluster
+	return &converted, v1alpha1.Convert_ballast_Cluster_To_v1alpha1_Cluster(&stored, &converted, nil)
 }
 
 // IsMissing reports whether err is the catalog's word that something does not exist.

@@ -34,12 +34,34 @@ func needsOf(cluster, old *ballast.Cluster) []need {
 	path, system := field.NewPath("spec"), getSecret(render.SystemSecretName(cluster.Name))
 	needs := needsOfPod(&cluster.Spec.Pod, &was.Pod, system, path.Child("pod"))
 	needs = append(needs, needsOfAccess(&cluster.Spec, &was, path)...)
+	// What is in a backup runs as the engine.
+	if old == nil && cluster.Spec.Restore != nil {
+		needs = append(needs, need{system, path.Child("restore")})
+	}
+	if old == nil && cluster.Spec.Import != nil {
+		needs = append(needs, need{getSecret(cluster.Spec.Import.SecretName), path.Child("import", "secretName")})
+	}
 	for i, component := range cluster.Spec.Components {
 		var before ballast.PodSettings
 		if j := slices.IndexFunc(was.Components, func(c ballast.ClusterComponent) bool { return c.Name == component.Name }); j >= 0 {
 			before = was.Components[j].Pod
 		}
 		needs = append(needs, needsOfPod(&component.Pod, &before, system, path.Child("components").Index(i).Child("pod"))...)
+	}
+	return needs
+}
+
+// needsOfStore asks again at any change, as that may send the keys elsewhere or lend them to others.
+func needsOfStore(store, old *ballast.BackupStore) (needs []need) {
+	if old != nil && same(store.Spec, old.Spec) {
+		return nil
+	}
+	path := field.NewPath("spec")
+	if name := store.Spec.S3.CredentialsSecretName; name != "" {
+		needs = append(needs, need{getSecret(name), path.Child("s3", "credentialsSecretName")})
+	}
+	if name := store.Spec.EncryptionSecretName; name != "" {
+		needs = append(needs, need{getSecret(name), path.Child("encryptionSecretName")})
 	}
 	return needs
 }

@@ -1,5 +1,5 @@
 // Package references keeps Ballast from being a confused deputy. It can read every Secret and start
-// any pod, so whoever asks it to through a Cluster must be allowed to do the same.
+// any pod, so whoever asks it to through a Cluster or a BackupStore must be allowed to do the same.
 package references
 
 import (
@@ -48,13 +48,15 @@ func (r *references) ValidateInitialization() error {
 
 // Validate answers with one 403 that names each right which the requester lacks.
 func (r *references) Validate(ctx context.Context, request admission.Attributes, _ admission.ObjectInterfaces) error {
-	cluster, old, ok := plugin.Objects[*ballast.Cluster](request)
-	if !ok {
-		return nil
+	var needs []need
+	if cluster, old, ok := plugin.Objects[*ballast.Cluster](request); ok {
+		needs = needsOf(cluster, old)
+	} else if store, old, ok := plugin.Objects[*ballast.BackupStore](request); ok {
+		needs = needsOfStore(store, old)
 	}
 	var lacking []string
 	asked := sets.New[right]()
-	for _, need := range needsOf(cluster, old) {
+	for _, need := range needs {
 		if asked.Has(need.right) {
 			continue
 		}

@@ -58,7 +58,7 @@ func New() *cobra.Command {
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
 	root.PersistentFlags().Func("dns-server", "`host:port` to look names up at (default the system's)", useDNSServer)
-	root.AddCommand(newInstall(), newRun(), newAccounts(), newJob())
+	root.AddCommand(newInstall(), newRun(), newAccounts(), newJob(), newBackup(), newDrill(), newImport())
 	return root
 }
 

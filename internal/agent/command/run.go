@@ -50,6 +50,7 @@ func newRun() *cobra.Command {
 	markRequired(command, "driver", "namespace", "cluster", "component", "name", "ip", "peer-domain", "port")
 
 	flags.StringVar(&durability, "durability", "Quorum", "Quorum, or Async for commits that wait for no replica")
+	flags.BoolVar(&config.Restores, "restore", false, "as the founder, restore a backup and never start an empty database")
 	flags.DurationVar(&config.Timing.PrimaryTimeout, "primary-timeout", failover.DefaultPrimaryTimeout,
 		"how long a primary may be silent before it counts as gone; the same for every member")
 	flags.StringVar(&config.Engine.Listen, "listen", "", "the address that agent and engine listen on (default all)")

@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -32,7 +33,9 @@ const (
 // Bucket is the folder of a bucket that a Config names. Keys are relative to it. Its errors are Failures.
 type Bucket struct {
 	client       *minio.Core
+	transport    *http.Transport
 	name, prefix string
+	keys         currentKeys
 }
 
 // Object is an entry of a listing.
@@ -83,12 +86,21 @@ func (b *Bucket) Get(ctx context.Context, key string, buffer []byte) ([]byte, er
 
 // Objects lists all that is in a folder and below it.
 func (b *Bucket) Objects(ctx context.Context, folder string) ([]Object, error) {
-	return b.list(ctx, folder, true)
+	return b.ObjectsAfter(ctx, folder, "")
+}
+
+// ObjectsAfter lists those whose names sort after one.
+func (b *Bucket) ObjectsAfter(ctx context.Context, folder, name string) ([]Object, error) {
+	options := minio.ListObjectsOptions{Recursive: true}
+	if name != "" {
+		options.StartAfter = b.prefix + folder + "/" + name
+	}
+	return b.list(ctx, folder, options)
 }
 
 // Folders lists the names of the folders in a folder.
 func (b *Bucket) Folders(ctx context.Context, folder string) (names []string, err error) {
-	entries, err := b.list(ctx, folder, false)
+	entries, err := b.list(ctx, folder, minio.ListObjectsOptions{})
 	for _, entry := range entries {
 		if name, isFolder := strings.CutSuffix(strings.TrimPrefix(entry.Key, folder+"/"), "/"); isFolder {
 			names = append(names, name)
@@ -99,10 +111,11 @@ func (b *Bucket) Folders(ctx context.Context, folder string) (names []string, er
 }
 
 // list follows every page, and returns all or nothing: a part could make a backup look like the last.
-func (b *Bucket) list(ctx context.Context, folder string, isRecursive bool) (objects []Object, err error) {
+func (b *Bucket) list(ctx context.Context, folder string, options minio.ListObjectsOptions) (objects []Object, err error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	for info := range b.client.ListObjectsIter(ctx, b.name, minio.ListObjectsOptions{Prefix: b.prefix + folder + "/", Recursive: isRecursive}) {
+	options.Prefix = b.prefix + folder + "/"
+	for info := range b.client.ListObjectsIter(ctx, b.name, options) {
 		if info.Err != nil {
 			return nil, b.failure("list", folder, info.Err)
 		}
@@ -149,3 +162,6 @@ func (b *Bucket) Check(ctx context.Context, folder string) (err error) {
 
 // URL names a key as S3's tools do.
 func (b *Bucket) URL(key string) string { return fmt.Sprintf("s3://%s/%s%s", b.name, b.prefix, key) }
+
+// Close drops the connections that are not in use.
+func (b *Bucket) Close() { b.transport.CloseIdleConnections() }

@@ -6,8 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/http"
+	"net/url"
 
 	"github.com/minio/minio-go/v7"
+	"github.com/minio/minio-go/v7/pkg/credentials"
 )
 
 // Reason is why a call failed, as a word for a condition.
@@ -22,6 +25,7 @@ const (
 	ClockSkew            Reason = "ClockSkew"
 	UntrustedCertificate Reason = "UntrustedCertificate"
 	Unreachable          Reason = "Unreachable"
+	NotConfined          Reason = "NotConfined"
 	NotFound             Reason = "NotFound"
 	StoreError           Reason = "StoreError"
 )
@@ -30,9 +34,9 @@ var errTooLarge = fmt.Errorf("it is larger than %d MiB", MaxObjectSize>>20)
 
 // Failure is a call that failed.
 type Failure struct {
-	Reason  Reason
-	message string
-	cause   error
+	Reason          Reason
+	message, steady string
+	cause           error
 }
 
 func (f *Failure) Error() string { return f.message }
@@ -46,30 +50,52 @@ func ReasonOf(err error) Reason {
 	return ""
 }
 
+// Steady is the text of an error, which for a Failure names no object, and so is the same for the same cause.
+func Steady(err error) string {
+	if failure, is := errors.AsType[*Failure](err); is {
+		return failure.steady
+	}
+	return err.Error()
+}
+
 func (b *Bucket) failure(verb, key string, cause error) error {
 	if cause == nil {
 		return nil
 	}
 	reason, why := explain(cause)
-	return &Failure{Reason: reason, message: fmt.Sprintf("cannot %s %s: %s", verb, b.URL(key), why), cause: cause}
+	return &Failure{Reason: reason, message: fmt.Sprintf("cannot %s %s: %s", verb, b.URL(key), why), steady: fmt.Sprintf("cannot use %s: %s", b.URL(""), why), cause: cause}
 }
 
 func explain(err error) (Reason, string) {
 	if reply, is := errors.AsType[minio.ErrorResponse](err); is {
 		return explainReply(reply)
 	}
+	if reply, is := errors.AsType[credentials.ErrorResponse](err); is {
+		return explainReply(minio.ErrorResponse{Code: reply.STSError.Code, Message: reply.STSError.Message, StatusCode: http.StatusBadRequest})
+	}
 	if untrusted, is := errors.AsType[*tls.CertificateVerificationError](err); is {
 		return UntrustedCertificate, "the store's certificate is not trusted: " + untrusted.Err.Error()
 	}
 	if _, is := errors.AsType[net.Error](err); is && !errors.Is(err, context.Canceled) {
-		return Unreachable, "the store does not answer: " + err.Error()
+		return Unreachable, "the store does not answer: " + withoutAddresses(err).Error()
 	}
 	return StoreError, err.Error()
 }
 
+// withoutAddresses drops the object's name and the local port, which differ from call to call.
+func withoutAddresses(err error) error {
+	if network, is := errors.AsType[*net.OpError](err); is {
+		return network.Err
+	}
+	if request, is := errors.AsType[*url.Error](err); is {
+		return request.Err
+	}
+	return err
+}
+
 func explainReply(reply minio.ErrorResponse) (Reason, string) {
 	switch reply.Code {
-	case "InvalidAccessKeyId":
+	case "InvalidAccessKeyId", "InvalidClientTokenId":
 		return WrongCredentials, "the store does not know the access key"
 	case "SignatureDoesNotMatch":
 		return WrongCredentials, "the secret key is wrong"

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"sync/atomic"
 
 	"github.com/ballast-db/ballast/internal/engine"
 	"github.com/ballast-db/ballast/internal/engine/rundir"
@@ -19,6 +20,8 @@ type driver struct {
 	Client
 	options engine.Options
 	files   rundir.Dir
+	// laid is what lay last returned, for a backup.
+	laid atomic.Pointer[script.View]
 }
 
 // New implements agent.DriverFactory.
@@ -71,6 +74,7 @@ func (d *driver) lay(setup engine.Setup) (script.View, error) {
 	for _, name := range values.Names() {
 		view.Settings = append(view.Settings, script.Variable{Name: name, Value: values[name]})
 	}
+	d.laid.Store(new(view))
 	return view, errors.Join(errs...)
 }
 

@@ -21,6 +21,9 @@ const (
 
 // Clone implements engine.Replicating. Only a running server can receive a clone, so it starts a scratch one.
 func (d *Driver) Clone(ctx context.Context, setup engine.Setup, from engine.Source) error {
+	// Both are of the files that the clone replaces.
+	d.purged.Store(nil)
+	d.cursor.Store(nil)
 	parent, err := os.MkdirTemp("", "mysql-clone")
 	if err != nil {
 		return err
@@ -58,12 +61,7 @@ func (d *Driver) Clone(ctx context.Context, setup engine.Setup, from engine.Sour
 }
 
 func (d *Driver) awaitSession(ctx context.Context, daemon *process.Daemon) (opened *session, err error) {
-	err = engine.Poll(ctx, func() (bool, error) {
-		select {
-		case <-daemon.Exited():
-			return false, daemon.Cause()
-		default:
-		}
+	err = daemon.Poll(ctx, func() (bool, error) {
 		opened, err = d.connect(ctx)
 		if answer := answerIn(err); answer != nil {
 			return false, answer

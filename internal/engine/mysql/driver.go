@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"sync/atomic"
 
 	"github.com/ballast-db/ballast/internal/engine"
 	"github.com/ballast-db/ballast/internal/engine/process"
@@ -29,6 +30,9 @@ type Driver struct {
 	files   rundir.Dir
 	// agentPassword is given to each server as it starts, so the agent gets in whatever has become of the others.
 	agentPassword string
+	// purged is what a primary last said, and cursor where the last stretch of its log ended.
+	purged atomic.Pointer[gtids]
+	cursor atomic.Pointer[logCursor]
 }
 
 // New implements agent.DriverFactory.
@@ -59,15 +63,7 @@ func (d *Driver) Initialize(ctx context.Context, setup engine.Setup) error {
 		return err
 	}
 	defer program.Kill()
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-program.Exited():
-	}
-	if program.Err() != nil {
-		return program.Cause()
-	}
-	return nil
+	return program.Await(ctx)
 }
 
 var errorLine = regexp.MustCompile(`\[ERROR\] \[MY-\d+\] \[(?:Server|InnoDB)\] (.*)|^(mysqld: .*)`)

@@ -75,6 +75,16 @@ func joined(spans []span) []span {
 	return kept
 }
 
+func (g gtids) with(other gtids) gtids {
+	all := gtids{}
+	for _, set := range []gtids{g, other} {
+		for source, spans := range set {
+			all[source] = joined(slices.Concat(all[source], spans))
+		}
+	}
+	return all
+}
+
 func (g gtids) count() (total wire.Position) {
 	for _, spans := range g {
 		for _, s := range spans {

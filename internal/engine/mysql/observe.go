@@ -85,9 +85,10 @@ func (s *server) observePrimary(ctx context.Context) (engine.Status, error) {
 	if s.rule != nil && state.copies != s.rule.Copies {
 		err = s.waitFor(ctx, s.rule.Copies)
 	}
+	s.driver.purged.Store(&state.purged)
 	history := state.logged.history()
 	return engine.Status{
-		Log: wire.LogRange{Start: state.purged.count() + 1, End: state.logged.count()}, History: history[:len(history)-1],
+		Log: wire.LogRange{Start: state.purged.count() + 1, End: state.logged.count()}, History: history[:len(history)-1], Settled: state.executed.count(),
 	}, cmp.Or(err, s.openIfAble(ctx))
 }
 

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -19,7 +18,6 @@ import (
 const primaryQuery = `
 SELECT current_setting('synchronous_standby_names'),
        (pg_current_wal_flush_lsn() - '0/0')::bigint,
-       pg_size_bytes(current_setting('wal_segment_size')),
        coalesce(array_agg(application_name), '{}'),
        coalesce(array_agg((flush_lsn - '0/0')::bigint), '{}')
 FROM pg_stat_replication
@@ -71,23 +69,23 @@ func (s *server) observe(ctx context.Context) (engine.Status, error) {
 
 func (s *server) observePrimary(ctx context.Context, conn *pgx.Conn) (engine.Status, error) {
 	var (
-		status      = engine.Status{History: s.history, Flushed: map[wire.MemberID]wire.Position{}}
-		rule        string
-		segmentSize uint64
-		names       []string
-		flushed     []uint64
+		status  = engine.Status{History: s.history, Flushed: map[wire.MemberID]wire.Position{}}
+		rule    string
+		names   []string
+		flushed []uint64
 	)
-	err := conn.QueryRow(ctx, primaryQuery).Scan(&rule, &status.Log.End, &segmentSize, &names, &flushed)
+	err := conn.QueryRow(ctx, primaryQuery).Scan(&rule, &status.Log.End, &names, &flushed)
 	if err != nil {
 		return status, err
 	}
+	status.Settled = status.Log.End
 	for i, name := range names {
 		prefix, _, _ := strings.Cut(name, "@")
 		if id := wire.MemberID(prefix); name == standbyName(id, s.launch.Epoch) {
 			status.Flushed[id] = max(status.Flushed[id], wire.Position(flushed[i]))
 		}
 	}
-	if status.Log.Start, err = logStart(s.launch.Dir, segmentSize); err != nil {
+	if status.Log.Start, err = logStart(s.launch.Dir); err != nil {
 		return status, err
 	}
 	if err := s.observePrimarySize(ctx, conn, &status); err != nil {
@@ -123,19 +121,13 @@ func (s *server) restore(actual, wanted string) error {
 	return s.reload(s.live)
 }
 
-// logStart returns where the oldest segment begins, or zero if there is none. A segment is named
-// by its timeline, the high half of its position, and its number within that half.
-func logStart(dataDir string, segmentSize uint64) (wire.Position, error) {
-	entries, err := os.ReadDir(filepath.Join(dataDir, "pg_wal"))
+// logStart returns where the oldest segment begins, or zero if there is none.
+func logStart(dataDir string) (wire.Position, error) {
+	entries, err := os.ReadDir(filepath.Join(dataDir, walDir))
 	var start wire.Position
 	for _, entry := range entries {
-		if len(entry.Name()) != 24 {
-			continue
-		}
-		if n, err := strconv.ParseUint(entry.Name()[8:], 16, 64); err == nil {
-			if position := wire.Position(n>>32<<32 + n&0xffffffff*segmentSize); start == 0 || position < start {
-				start = position
-			}
+		if s, ok := parseSegment(entry.Name()); ok && (start == 0 || s.start() < start) {
+			start = s.start()
 		}
 	}
 	return start, err

@@ -34,7 +34,7 @@ func defaultSettings(volumeBytes uint64) []setting {
 	logMB := min(1024, volumeBytes/10>>20)
 	return []setting{
 		{"wal_keep_size", fmt.Sprint(logMB, "MB")},
-		{"max_slot_wal_keep_size", fmt.Sprint(max(logMB, 64), "MB")},
+		{"max_slot_wal_keep_size", fmt.Sprint(max(volumeBytes/5>>20, 64), "MB")},
 		{"max_wal_size", fmt.Sprint(max(logMB, 64), "MB")},
 		{"wal_sender_timeout", "30s"},
 		{"wal_receiver_timeout", "30s"},
@@ -104,7 +104,7 @@ func settingsText(defaults []setting, live liveSettings) string {
 
 // rulesText settles every way in for the system accounts before the definition's rules are read.
 func rulesText(definition string, live liveSettings) string {
-	rules := "local all " + adminRole + " peer map=agent\n" +
+	rules := "local all,replication " + adminRole + " peer map=agent\n" +
 		"hostssl replication " + replicationRole + " all scram-sha-256\n" +
 		"host replication " + adminRole + "," + replicationRole + " all reject\n"
 	if !live.admitted {

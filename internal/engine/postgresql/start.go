@@ -15,7 +15,7 @@ import (
 	"github.com/ballast-db/ballast/internal/engine/rundir"
 )
 
-const pidFile = "postmaster.pid"
+const pidFile, standbySignal = "postmaster.pid", "standby.signal"
 
 // Start implements engine.Replicating.
 func (d *Driver) Start(ctx context.Context, launch engine.Launch) (engine.Instance, error) {
@@ -73,7 +73,7 @@ func prepareData(launch engine.Launch) error {
 	}
 	// Without this file the server recovers as from a crash and stays on its timeline. A promotion
 	// would begin a new one, and timelines are kept for epochs.
-	signal := filepath.Join(launch.Dir, "standby.signal")
+	signal := filepath.Join(launch.Dir, standbySignal)
 	if launch.Writable {
 		return rundir.Remove(signal)
 	}

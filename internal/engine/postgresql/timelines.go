@@ -1,6 +1,7 @@
 package postgresql
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -21,7 +22,7 @@ const placeholder = "# This epoch is no part of this server's history.\n"
 // timelines is the history files in a pg_wal directory.
 type timelines struct{ dir string }
 
-func (s *server) timelines() timelines { return timelines{filepath.Join(s.launch.Dir, "pg_wal")} }
+func (s *server) timelines() timelines { return timelines{filepath.Join(s.launch.Dir, walDir)} }
 
 func (t timelines) path(timeline int64) string {
 	return filepath.Join(t.dir, fmt.Sprintf("%08X.history", timeline))
@@ -72,14 +73,18 @@ func (t timelines) write(timeline int64, history []wire.Tip) error {
 	if present, err := t.read(timeline); err == nil && slices.Equal(present, history) {
 		return nil
 	}
-	text := ""
+	return rundir.Replace(t.path(timeline), cmp.Or(historyText(history), placeholder))
+}
+
+func historyText(history []wire.Tip) (text string) {
 	for _, end := range history {
-		text += fmt.Sprintf("%d\t%X/%X\tpromotion\n", end.Epoch, end.Position>>32, uint32(end.Position))
+		text += fmt.Sprintf("%d\t%s\tpromotion\n", end.Epoch, lsnText(end.Position))
 	}
-	if text == "" {
-		text = placeholder
-	}
-	return rundir.Replace(t.path(timeline), text)
+	return text
+}
+
+func lsnText(position wire.Position) string {
+	return fmt.Sprintf("%X/%X", position>>32, uint32(position))
 }
 
 // dropAbove removes the files of later timelines, and reports whether any was more than a placeholder.

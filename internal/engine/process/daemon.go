@@ -91,3 +91,28 @@ func (d *Daemon) Ask(ctx context.Context, question func() error) error {
 	}
 	return err
 }
+
+// Await returns once an engine that is on its way out has gone. Unless it went cleanly, it says why.
+func (d *Daemon) Await(ctx context.Context) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-d.exited:
+	}
+	if d.Err() != nil {
+		return d.Cause()
+	}
+	return nil
+}
+
+// Poll is engine.Poll for as long as the engine runs.
+func (d *Daemon) Poll(ctx context.Context, done func() (bool, error)) error {
+	return engine.Poll(ctx, func() (bool, error) {
+		select {
+		case <-d.exited:
+			return false, d.Cause()
+		default:
+			return done()
+		}
+	})
+}

@@ -33,8 +33,8 @@ type Command struct {
 	// Stdin is what it reads.
 	Stdin string
 
-	// stdout, if set, keeps the standard output apart.
-	stdout *os.File
+	// stdin, if set, takes its place, and stdout keeps the standard output apart.
+	stdin, stdout *os.File
 }
 
 // Process is a running Command.
@@ -64,7 +64,7 @@ func Start(command Command) (*Process, error) {
 	handle, status, err := children().start(path, command.Args, &os.ProcAttr{
 		Dir:   "/",
 		Env:   command.Env,
-		Files: []*os.File{stdin, cmp.Or(command.stdout, input), input},
+		Files: []*os.File{cmp.Or(command.stdin, stdin), cmp.Or(command.stdout, input), input},
 		// An engine must not outlive the agent that answers for it.
 		Sys: &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGQUIT},
 	})

@@ -4,6 +4,7 @@ package rundir
 
 import (
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 
@@ -81,4 +82,14 @@ func Remove(path string) error {
 		return err
 	}
 	return nil
+}
+
+// Fill makes a file of all that content has.
+func Fill(path string, content io.Reader) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	return errors.Join(err, file.Close())
 }

@@ -27,6 +27,8 @@ func AddToScheme(scheme *runtime.Scheme) error {
 		&Cluster{}, &ClusterList{},
 		&ClusterDefinition{}, &ClusterDefinitionList{},
 		&ClusterVersion{}, &ClusterVersionList{},
+		&Backup{}, &BackupList{},
+		&BackupStore{}, &BackupStoreList{},
 		&Switchover{}, &Rebuild{}, &Failover{}, &Restart{}, &Credentials{},
 	)
 	return nil

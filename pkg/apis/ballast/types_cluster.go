@@ -38,6 +38,9 @@ type ClusterSpec struct {
 	Stopped               bool
 	Paused                bool
 	MaintenanceWindow     *MaintenanceWindow
+	Backup                *BackupPolicy
+	Restore               *RestoreSource
+	Import                *ImportSource
 }
 
 // MaintenanceWindow is the internal form of v1alpha1.MaintenanceWindow.

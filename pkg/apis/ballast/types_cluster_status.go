@@ -22,6 +22,7 @@ type ClusterStatus struct {
 	Binding            *corev1.LocalObjectReference
 	Accounts           []AccountStatus
 	Components         []ComponentStatus
+	Backup             *ClusterBackupStatus
 }
 
 // AccountStatus is the internal form of v1alpha1.AccountStatus.

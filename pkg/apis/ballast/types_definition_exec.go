@@ -22,6 +22,7 @@ type ExecCommand struct {
 	Args     []string
 	Env      []ExecVariable
 	Stdin    string
+	Output   string
 	HTTPGet  *ExecHTTPGet
 	Result   string
 	Tolerate string

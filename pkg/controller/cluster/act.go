@@ -34,7 +34,7 @@ type outcome struct {
 }
 
 // act takes every action whose needs are met. One that fails holds up only those that need it.
-func (c *Controller) act(ctx context.Context, cluster *v1alpha1.Cluster, next plan.Plan) outcome {
+func (c *Controller) act(ctx context.Context, next plan.Plan, failed func(plan.Failure)) outcome {
 	var result outcome
 	unmet := sets.New[string]()
 	for _, step := range next.Steps {
@@ -42,7 +42,7 @@ func (c *Controller) act(ctx context.Context, cluster *v1alpha1.Cluster, next pl
 			unmet.Insert(step.Subject)
 			continue
 		}
-		err := c.take(ctx, cluster, step.Action)
+		err := c.take(ctx, next.Cluster(), step.Action)
 		if err == nil {
 			klog.FromContext(ctx).V(1).Info("Took a step", "step", step.Action.String())
 			continue
@@ -54,7 +54,7 @@ func (c *Controller) act(ctx context.Context, cluster *v1alpha1.Cluster, next pl
 			continue
 		}
 		result.err = errors.Join(result.err, failure)
-		c.config.Recorder.Event(cluster, corev1.EventTypeWarning, plan.ReasonStepFailed, failure.Error())
+		failed(failure)
 		// An order that fails is no fault in itself, as its member may have just stopped leading. The
 		// reports say what is wrong, if anything is.
 		if _, refused := errors.AsType[*wire.RefusedError](err); !refused && !errors.Is(err, observe.ErrUndelivered) {
@@ -74,11 +74,11 @@ func isOvertaken(action plan.Action, err error) bool {
 func (c *Controller) take(ctx context.Context, cluster *v1alpha1.Cluster, action plan.Action) error {
 	switch action := action.(type) {
 	case plan.Create:
-		return resourceOf(c.config.Host, action.Object).create(ctx, action.Object)
+		return c.resourceOf(action.Object).create(ctx, action.Object)
 	case plan.Update:
-		return resourceOf(c.config.Host, action.Object).update(ctx, action.Object)
+		return c.resourceOf(action.Object).update(ctx, action.Object)
 	case plan.Delete:
-		return resourceOf(c.config.Host, action.Object).remove(ctx, action)
+		return c.resourceOf(action.Object).remove(ctx, action)
 	case plan.Mark:
 		return c.patchPod(ctx, action.Pod, action.Patch)
 	case plan.Resize:
@@ -93,6 +93,10 @@ func (c *Controller) take(ctx context.Context, cluster *v1alpha1.Cluster, action
 		return observe.Send(ctx, c.config.Observer.Agents, action.Pod, (*wire.Client).Roster, action.Order)
 	case plan.Switchover:
 		return observe.Send(ctx, c.config.Observer.Agents, action.Pod, (*wire.Client).Resign, action.Order)
+	case plan.SendStores:
+		return observe.Send(ctx, c.config.Observer.Agents, action.Pod, (*wire.Client).Stores, action.Order)
+	case plan.ShowBackup:
+		return c.showBackup(ctx, action)
 	case plan.DeleteData:
 		return c.deleteData(ctx, cluster)
 	case plan.Release:

@@ -4,6 +4,8 @@ package cluster
 
 import (
 	"context"
+	"errors"
+	"sync"
 
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/cache"
@@ -13,6 +15,7 @@ import (
 	"github.com/ballast-db/ballast/internal/observe"
 	"github.com/ballast-db/ballast/internal/plan"
 	"github.com/ballast-db/ballast/internal/reconcile"
+	"github.com/ballast-db/ballast/internal/stores"
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 	"github.com/ballast-db/ballast/pkg/generated/clientset/versioned"
 	"github.com/ballast-db/ballast/pkg/generated/informers/externalversions"
@@ -26,38 +29,52 @@ type Config struct {
 	Observer     *observe.Observer
 	Catalog      *catalog.Catalog
 	Copies       reconcile.Copies
+	Broker       *stores.Broker
 	Recorder     record.EventRecorder
 	Installation plan.Installation
 }
 
 // Controller brings each Cluster's objects and members in line with its spec.
 type Controller struct {
-	config Config
-	queue  *reconcile.Queue
+	config         Config
+	queue, backups *reconcile.Queue
 }
 
 // New returns a controller that does nothing until Run.
 func New(config Config) (*Controller, error) {
 	c := &Controller{config: config}
-	c.queue = reconcile.NewQueue("cluster", c.sync)
-	config.Observer.Subscribe(c.queue.Add)
-	config.Copies.Subscribe("clusters", c.queue.Add)
+	c.queue, c.backups = reconcile.NewQueue("cluster", c.sync), reconcile.NewQueue("backups", c.syncBackups)
+	config.Observer.Subscribe(c.enqueue)
+	config.Copies.Subscribe("clusters", c.enqueue)
 	config.Copies.Subscribe("clusterversions", func(cache.ObjectName) { c.enqueueAll() })
-	_, err := config.Informers.Ballast().V1alpha1().ClusterVersions().Informer().AddEventHandler(reconcile.OnChange(c.enqueueUsers))
-	return c, err
+	kinds := config.Informers.Ballast().V1alpha1()
+	_, versionsErr := kinds.ClusterVersions().Informer().AddEventHandler(reconcile.OnChange(c.enqueueUsers))
+	_, storesErr := kinds.BackupStores().Informer().AddEventHandler(reconcile.OnChange(c.enqueueStoreUsers))
+	return c, errors.Join(versionsErr, storesErr)
+}
+
+func (c *Controller) enqueue(name cache.ObjectName) {
+	c.queue.Add(name)
+	c.backups.Add(name)
 }
 
 // Run syncs that many Clusters at a time, until ctx ends. It can then be called again.
 func (c *Controller) Run(ctx context.Context, workers int) {
 	if cache.WaitForNamedCacheSyncWithContext(ctx, c.config.Observer.HasSynced, c.config.Catalog.HasSynced) {
 		c.enqueueAll()
+		for _, name := range c.config.Observer.BackedUp() {
+			c.backups.Add(name)
+		}
+		var running sync.WaitGroup
+		running.Go(func() { c.backups.Run(ctx, workers) })
 		c.queue.Run(ctx, workers)
+		running.Wait()
 	}
 }
 
 func (c *Controller) enqueueAll() {
 	for _, cluster := range c.config.Observer.Clusters() {
-		c.queue.Add(cache.MetaObjectToName(cluster))
+		c.enqueue(cache.MetaObjectToName(cluster))
 	}
 }
 

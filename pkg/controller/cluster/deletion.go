@@ -31,7 +31,7 @@ func (c *Controller) deleteData(ctx context.Context, cluster *v1alpha1.Cluster) 
 		if object.GetDeletionTimestamp() != nil || !render.IsData(object, cluster) {
 			continue
 		}
-		if err := resourceOf(c.config.Host, object).remove(ctx, plan.Delete{Object: object}); err != nil {
+		if err := c.resourceOf(object).remove(ctx, plan.Delete{Object: object}); err != nil {
 			return err
 		}
 	}

@@ -10,9 +10,9 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/kubernetes"
 
 	"github.com/ballast-db/ballast/internal/plan"
+	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
 
 // resource reads and writes one kind of child in one namespace.
@@ -23,7 +23,8 @@ type resource interface {
 	remove(ctx context.Context, action plan.Delete) error
 }
 
-func resourceOf(host kubernetes.Interface, object plan.Object) resource {
+func (c *Controller) resourceOf(object plan.Object) resource {
+	host := c.config.Host
 	core, namespace := host.CoreV1(), object.GetNamespace()
 	switch object.(type) {
 	case *appsv1.StatefulSet:
@@ -46,6 +47,8 @@ func resourceOf(host kubernetes.Interface, object plan.Object) resource {
 		return typed[*corev1.ConfigMap]{core.ConfigMaps(namespace)}
 	case *corev1.ServiceAccount:
 		return typed[*corev1.ServiceAccount]{core.ServiceAccounts(namespace)}
+	case *v1alpha1.Backup:
+		return typed[*v1alpha1.Backup]{c.config.Ballast.BallastV1alpha1().Backups(namespace)}
 	default:
 		panic(fmt.Sprintf("%T is no kind of child", object))
 	}

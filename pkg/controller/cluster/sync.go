@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/tools/cache"
 
@@ -43,7 +44,9 @@ func (c *Controller) sync(ctx context.Context, name cache.ObjectName) error {
 	if !next.Recheck.IsZero() {
 		c.queue.AddAfter(name, time.Until(next.Recheck))
 	}
-	result := c.act(ctx, snapshot.Cluster, next)
+	result := c.act(ctx, next, func(failure plan.Failure) {
+		c.config.Recorder.Event(snapshot.Cluster, corev1.EventTypeWarning, plan.ReasonStepFailed, failure.Error())
+	})
 	if result.overtaken {
 		c.queue.AddAfter(name, overtakenInterval)
 	} else if snapshot.HasHeardFromAll() { // Or a restart of the server would make every Cluster unready.
@@ -62,7 +65,7 @@ func (c *Controller) findUncached(ctx context.Context, next plan.Plan) []plan.Ob
 		if !ok {
 			continue
 		}
-		live, err := resourceOf(c.config.Host, create.Object).get(ctx, create.Object.GetName())
+		live, err := c.resourceOf(create.Object).get(ctx, create.Object.GetName())
 		if err == nil {
 			found = append(found, live)
 		} else if !apierrors.IsNotFound(err) {

@@ -3,12 +3,13 @@
 package applyconfiguration
 
 import (
-	v1alpha1 "github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
-	ballastv1alpha1 "github.com/ballast-db/ballast/pkg/generated/applyconfiguration/ballast/v1alpha1"
-	internal "github.com/ballast-db/ballast/pkg/generated/applyconfiguration/internal"
 	runtime "k8s.io/apimachinery/pkg/runtime"
 	schema "k8s.io/apimachinery/pkg/runtime/schema"
 	managedfields "k8s.io/apimachinery/pkg/util/managedfields"
+
+	v1alpha1 "github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
+	ballastv1alpha1 "github.com/ballast-db/ballast/pkg/generated/applyconfiguration/ballast/v1alpha1"
+	internal "github.com/ballast-db/ballast/pkg/generated/applyconfiguration/internal"
 )
 
 // ForKind returns an apply configuration type for the given GroupVersionKind, or nil if no
@@ -22,10 +23,26 @@ func ForKind(kind schema.GroupVersionKind) interface{} {
 		return &ballastv1alpha1.AccountRulesApplyConfiguration{}
 	case v1alpha1.SchemeGroupVersion.WithKind("AccountStatus"):
 		return &ballastv1alpha1.AccountStatusApplyConfiguration{}
+	case v1alpha1.SchemeGroupVersion.WithKind("Backup"):
+		return &ballastv1alpha1.BackupApplyConfiguration{}
+	case v1alpha1.SchemeGroupVersion.WithKind("BackupPolicy"):
+		return &ballastv1alpha1.BackupPolicyApplyConfiguration{}
+	case v1alpha1.SchemeGroupVersion.WithKind("BackupSpec"):
+		return &ballastv1alpha1.BackupSpecApplyConfiguration{}
+	case v1alpha1.SchemeGroupVersion.WithKind("BackupStatus"):
+		return &ballastv1alpha1.BackupStatusApplyConfiguration{}
+	case v1alpha1.SchemeGroupVersion.WithKind("BackupStore"):
+		return &ballastv1alpha1.BackupStoreApplyConfiguration{}
+	case v1alpha1.SchemeGroupVersion.WithKind("BackupStoreSpec"):
+		return &ballastv1alpha1.BackupStoreSpecApplyConfiguration{}
+	case v1alpha1.SchemeGroupVersion.WithKind("BackupStoreStatus"):
+		return &ballastv1alpha1.BackupStoreStatusApplyConfiguration{}
 	case v1alpha1.SchemeGroupVersion.WithKind("BindingDefinition"):
 		return &ballastv1alpha1.BindingDefinitionApplyConfiguration{}
 	case v1alpha1.SchemeGroupVersion.WithKind("Cluster"):
 		return &ballastv1alpha1.ClusterApplyConfiguration{}
+	case v1alpha1.SchemeGroupVersion.WithKind("ClusterBackupStatus"):
+		return &ballastv1alpha1.ClusterBackupStatusApplyConfiguration{}
 	case v1alpha1.SchemeGroupVersion.WithKind("ClusterComponent"):
 		return &ballastv1alpha1.ClusterComponentApplyConfiguration{}
 	case v1alpha1.SchemeGroupVersion.WithKind("ClusterDefinition"):
@@ -54,6 +71,8 @@ func ForKind(kind schema.GroupVersionKind) interface{} {
 		return &ballastv1alpha1.ConfigFileApplyConfiguration{}
 	case v1alpha1.SchemeGroupVersion.WithKind("Database"):
 		return &ballastv1alpha1.DatabaseApplyConfiguration{}
+	case v1alpha1.SchemeGroupVersion.WithKind("DrillStatus"):
+		return &ballastv1alpha1.DrillStatusApplyConfiguration{}
 	case v1alpha1.SchemeGroupVersion.WithKind("ExecCommand"):
 		return &ballastv1alpha1.ExecCommandApplyConfiguration{}
 	case v1alpha1.SchemeGroupVersion.WithKind("ExecDefinition"):
@@ -62,6 +81,8 @@ func ForKind(kind schema.GroupVersionKind) interface{} {
 		return &ballastv1alpha1.ExecHTTPGetApplyConfiguration{}
 	case v1alpha1.SchemeGroupVersion.WithKind("ExecVariable"):
 		return &ballastv1alpha1.ExecVariableApplyConfiguration{}
+	case v1alpha1.SchemeGroupVersion.WithKind("ImportSource"):
+		return &ballastv1alpha1.ImportSourceApplyConfiguration{}
 	case v1alpha1.SchemeGroupVersion.WithKind("JobStep"):
 		return &ballastv1alpha1.JobStepApplyConfiguration{}
 	case v1alpha1.SchemeGroupVersion.WithKind("LifecycleJob"):
@@ -100,6 +121,10 @@ func ForKind(kind schema.GroupVersionKind) interface{} {
 		return &ballastv1alpha1.ReplicaRulesApplyConfiguration{}
 	case v1alpha1.SchemeGroupVersion.WithKind("ReservedParameters"):
 		return &ballastv1alpha1.ReservedParametersApplyConfiguration{}
+	case v1alpha1.SchemeGroupVersion.WithKind("RestoreSource"):
+		return &ballastv1alpha1.RestoreSourceApplyConfiguration{}
+	case v1alpha1.SchemeGroupVersion.WithKind("S3Bucket"):
+		return &ballastv1alpha1.S3BucketApplyConfiguration{}
 	case v1alpha1.SchemeGroupVersion.WithKind("SecretKeyReference"):
 		return &ballastv1alpha1.SecretKeyReferenceApplyConfiguration{}
 	case v1alpha1.SchemeGroupVersion.WithKind("Services"):
@@ -112,6 +137,12 @@ func ForKind(kind schema.GroupVersionKind) interface{} {
 		return &ballastv1alpha1.StatementApplyConfiguration{}
 	case v1alpha1.SchemeGroupVersion.WithKind("Storage"):
 		return &ballastv1alpha1.StorageApplyConfiguration{}
+	case v1alpha1.SchemeGroupVersion.WithKind("StoreRead"):
+		return &ballastv1alpha1.StoreReadApplyConfiguration{}
+	case v1alpha1.SchemeGroupVersion.WithKind("StoreReference"):
+		return &ballastv1alpha1.StoreReferenceApplyConfiguration{}
+	case v1alpha1.SchemeGroupVersion.WithKind("StoreSharing"):
+		return &ballastv1alpha1.StoreSharingApplyConfiguration{}
 	case v1alpha1.SchemeGroupVersion.WithKind("SystemAccount"):
 		return &ballastv1alpha1.SystemAccountApplyConfiguration{}
 	case v1alpha1.SchemeGroupVersion.WithKind("TLS"):

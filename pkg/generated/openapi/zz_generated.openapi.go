@@ -24,8 +24,18 @@ func generatedDefinitions(ref common.ReferenceCallback) map[string]common.OpenAP
 		v1alpha1.Account{}.OpenAPIModelName():                             schema_pkg_apis_ballast_v1alpha1_Account(ref),
 		v1alpha1.AccountRules{}.OpenAPIModelName():                        schema_pkg_apis_ballast_v1alpha1_AccountRules(ref),
 		v1alpha1.AccountStatus{}.OpenAPIModelName():                       schema_pkg_apis_ballast_v1alpha1_AccountStatus(ref),
+		v1alpha1.Backup{}.OpenAPIModelName():                              schema_pkg_apis_ballast_v1alpha1_Backup(ref),
+		v1alpha1.BackupList{}.OpenAPIModelName():                          schema_pkg_apis_ballast_v1alpha1_BackupList(ref),
+		v1alpha1.BackupPolicy{}.OpenAPIModelName():                        schema_pkg_apis_ballast_v1alpha1_BackupPolicy(ref),
+		v1alpha1.BackupSpec{}.OpenAPIModelName():                          schema_pkg_apis_ballast_v1alpha1_BackupSpec(ref),
+		v1alpha1.BackupStatus{}.OpenAPIModelName():                        schema_pkg_apis_ballast_v1alpha1_BackupStatus(ref),
+		v1alpha1.BackupStore{}.OpenAPIModelName():                         schema_pkg_apis_ballast_v1alpha1_BackupStore(ref),
+		v1alpha1.BackupStoreList{}.OpenAPIModelName():                     schema_pkg_apis_ballast_v1alpha1_BackupStoreList(ref),
+		v1alpha1.BackupStoreSpec{}.OpenAPIModelName():                     schema_pkg_apis_ballast_v1alpha1_BackupStoreSpec(ref),
+		v1alpha1.BackupStoreStatus{}.OpenAPIModelName():                   schema_pkg_apis_ballast_v1alpha1_BackupStoreStatus(ref),
 		v1alpha1.BindingDefinition{}.OpenAPIModelName():                   schema_pkg_apis_ballast_v1alpha1_BindingDefinition(ref),
 		v1alpha1.Cluster{}.OpenAPIModelName():                             schema_pkg_apis_ballast_v1alpha1_Cluster(ref),
+		v1alpha1.ClusterBackupStatus{}.OpenAPIModelName():                 schema_pkg_apis_ballast_v1alpha1_ClusterBackupStatus(ref),
 		v1alpha1.ClusterComponent{}.OpenAPIModelName():                    schema_pkg_apis_ballast_v1alpha1_ClusterComponent(ref),
 		v1alpha1.ClusterDefinition{}.OpenAPIModelName():                   schema_pkg_apis_ballast_v1alpha1_ClusterDefinition(ref),
 		v1alpha1.ClusterDefinitionList{}.OpenAPIModelName():               schema_pkg_apis_ballast_v1alpha1_ClusterDefinitionList(ref),
@@ -46,6 +56,7 @@ func generatedDefinitions(ref common.ReferenceCallback) map[string]common.OpenAP
 		v1alpha1.CredentialsSpec{}.OpenAPIModelName():                     schema_pkg_apis_ballast_v1alpha1_CredentialsSpec(ref),
 		v1alpha1.CredentialsStatus{}.OpenAPIModelName():                   schema_pkg_apis_ballast_v1alpha1_CredentialsStatus(ref),
 		v1alpha1.Database{}.OpenAPIModelName():                            schema_pkg_apis_ballast_v1alpha1_Database(ref),
+		v1alpha1.DrillStatus{}.OpenAPIModelName():                         schema_pkg_apis_ballast_v1alpha1_DrillStatus(ref),
 		v1alpha1.ExecCommand{}.OpenAPIModelName():                         schema_pkg_apis_ballast_v1alpha1_ExecCommand(ref),
 		v1alpha1.ExecDefinition{}.OpenAPIModelName():                      schema_pkg_apis_ballast_v1alpha1_ExecDefinition(ref),
 		v1alpha1.ExecHTTPGet{}.OpenAPIModelName():                         schema_pkg_apis_ballast_v1alpha1_ExecHTTPGet(ref),
@@ -53,6 +64,7 @@ func generatedDefinitions(ref common.ReferenceCallback) map[string]common.OpenAP
 		v1alpha1.Failover{}.OpenAPIModelName():                            schema_pkg_apis_ballast_v1alpha1_Failover(ref),
 		v1alpha1.FailoverSpec{}.OpenAPIModelName():                        schema_pkg_apis_ballast_v1alpha1_FailoverSpec(ref),
 		v1alpha1.FailoverStatus{}.OpenAPIModelName():                      schema_pkg_apis_ballast_v1alpha1_FailoverStatus(ref),
+		v1alpha1.ImportSource{}.OpenAPIModelName():                        schema_pkg_apis_ballast_v1alpha1_ImportSource(ref),
 		v1alpha1.JobStep{}.OpenAPIModelName():                             schema_pkg_apis_ballast_v1alpha1_JobStep(ref),
 		v1alpha1.LifecycleJob{}.OpenAPIModelName():                        schema_pkg_apis_ballast_v1alpha1_LifecycleJob(ref),
 		v1alpha1.Login{}.OpenAPIModelName():                               schema_pkg_apis_ballast_v1alpha1_Login(ref),
@@ -80,13 +92,18 @@ func generatedDefinitions(ref common.ReferenceCallback) map[string]common.OpenAP
 		v1alpha1.Restart{}.OpenAPIModelName():                             schema_pkg_apis_ballast_v1alpha1_Restart(ref),
 		v1alpha1.RestartSpec{}.OpenAPIModelName():                         schema_pkg_apis_ballast_v1alpha1_RestartSpec(ref),
 		v1alpha1.RestartStatus{}.OpenAPIModelName():                       schema_pkg_apis_ballast_v1alpha1_RestartStatus(ref),
+		v1alpha1.RestoreSource{}.OpenAPIModelName():                       schema_pkg_apis_ballast_v1alpha1_RestoreSource(ref),
 		v1alpha1.RotationRequest{}.OpenAPIModelName():                     schema_pkg_apis_ballast_v1alpha1_RotationRequest(ref),
+		v1alpha1.S3Bucket{}.OpenAPIModelName():                            schema_pkg_apis_ballast_v1alpha1_S3Bucket(ref),
 		v1alpha1.SecretKeyReference{}.OpenAPIModelName():                  schema_pkg_apis_ballast_v1alpha1_SecretKeyReference(ref),
 		v1alpha1.ServiceSettings{}.OpenAPIModelName():                     schema_pkg_apis_ballast_v1alpha1_ServiceSettings(ref),
 		v1alpha1.Services{}.OpenAPIModelName():                            schema_pkg_apis_ballast_v1alpha1_Services(ref),
 		v1alpha1.ShardRules{}.OpenAPIModelName():                          schema_pkg_apis_ballast_v1alpha1_ShardRules(ref),
 		v1alpha1.Statement{}.OpenAPIModelName():                           schema_pkg_apis_ballast_v1alpha1_Statement(ref),
 		v1alpha1.Storage{}.OpenAPIModelName():                             schema_pkg_apis_ballast_v1alpha1_Storage(ref),
+		v1alpha1.StoreRead{}.OpenAPIModelName():                           schema_pkg_apis_ballast_v1alpha1_StoreRead(ref),
+		v1alpha1.StoreReference{}.OpenAPIModelName():                      schema_pkg_apis_ballast_v1alpha1_StoreReference(ref),
+		v1alpha1.StoreSharing{}.OpenAPIModelName():                        schema_pkg_apis_ballast_v1alpha1_StoreSharing(ref),
 		v1alpha1.Switchover{}.OpenAPIModelName():                          schema_pkg_apis_ballast_v1alpha1_Switchover(ref),
 		v1alpha1.SwitchoverSpec{}.OpenAPIModelName():                      schema_pkg_apis_ballast_v1alpha1_SwitchoverSpec(ref),
 		v1alpha1.SwitchoverStatus{}.OpenAPIModelName():                    schema_pkg_apis_ballast_v1alpha1_SwitchoverStatus(ref),
@@ -684,6 +701,472 @@ func schema_pkg_apis_ballast_v1alpha1_AccountStatus(ref common.ReferenceCallback
 	}
 }
 
+func schema_pkg_apis_ballast_v1alpha1_Backup(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "Backup asks for one full copy of a Cluster's data, and records how that went. Deleting it cancels one that is under way, and deletes nothing from the store: only a Cluster's retention does.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"kind": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Kind is a string value representing the REST resource this object represents. Servers may infer this from the endpoint the client submits requests to. Cannot be updated. In CamelCase. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"apiVersion": {
+						SchemaProps: spec.SchemaProps{
+							Description: "APIVersion defines the versioned schema of this representation of an object. Servers should convert recognized schemas to the latest internal value, and may reject unrecognized values. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"metadata": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Standard object metadata. The name has at most 100 characters.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(metav1.ObjectMeta{}.OpenAPIModelName()),
+						},
+					},
+					"spec": {
+						SchemaProps: spec.SchemaProps{
+							Description: "spec says what to copy, and where to. It cannot be changed.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.BackupSpec{}.OpenAPIModelName()),
+						},
+					},
+					"status": {
+						SchemaProps: spec.SchemaProps{
+							Description: "status is how far it has got. Ballast writes it.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.BackupStatus{}.OpenAPIModelName()),
+						},
+					},
+				},
+				Required: []string{"spec"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.BackupSpec{}.OpenAPIModelName(), v1alpha1.BackupStatus{}.OpenAPIModelName(), metav1.ObjectMeta{}.OpenAPIModelName()},
+	}
+}
+
+func schema_pkg_apis_ballast_v1alpha1_BackupList(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "BackupList is a list of Backups.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"kind": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Kind is a string value representing the REST resource this object represents. Servers may infer this from the endpoint the client submits requests to. Cannot be updated. In CamelCase. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"apiVersion": {
+						SchemaProps: spec.SchemaProps{
+							Description: "APIVersion defines the versioned schema of this representation of an object. Servers should convert recognized schemas to the latest internal value, and may reject unrecognized values. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"metadata": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Standard list metadata.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(metav1.ListMeta{}.OpenAPIModelName()),
+						},
+					},
+					"items": {
+						SchemaProps: spec.SchemaProps{
+							Description: "items are the Backups.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.Backup{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+				},
+				Required: []string{"items"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.Backup{}.OpenAPIModelName(), metav1.ListMeta{}.OpenAPIModelName()},
+	}
+}
+
+func schema_pkg_apis_ballast_v1alpha1_BackupPolicy(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "BackupPolicy keeps a Cluster restorable.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"store": {
+						SchemaProps: spec.SchemaProps{
+							Description: "store is the BackupStore's name.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"storeNamespace": {
+						SchemaProps: spec.SchemaProps{
+							Description: "storeNamespace is where that is, if another namespace shares it with this one.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"schedule": {
+						SchemaProps: spec.SchemaProps{
+							Description: "schedule is when Backups are taken, in cron format, such as \"0 3 * * *\". With or without it, one is taken whenever the store has none that the log goes on from.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"timeZone": {
+						SchemaProps: spec.SchemaProps{
+							Description: "timeZone is that of the schedule, such as \"Europe/Berlin\". When it is not set, that is UTC.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"retention": {
+						SchemaProps: spec.SchemaProps{
+							Description: "retention is how far back the Cluster can be restored, such as \"14d\" or \"12h\". After each backup, what is not needed for that is removed from the store. When it is not set, nothing is ever removed.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"drill": {
+						SchemaProps: spec.SchemaProps{
+							Description: "drill has each backup in that store restored into scratch space, and the engine started on it.",
+							Type:        []string{"boolean"},
+							Format:      "",
+						},
+					},
+				},
+				Required: []string{"store"},
+			},
+		},
+	}
+}
+
+func schema_pkg_apis_ballast_v1alpha1_BackupSpec(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "BackupSpec describes a backup.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"cluster": {
+						SchemaProps: spec.SchemaProps{
+							Description: "cluster names a Cluster in this namespace.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"store": {
+						SchemaProps: spec.SchemaProps{
+							Description: "store is the BackupStore's name.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"storeNamespace": {
+						SchemaProps: spec.SchemaProps{
+							Description: "storeNamespace is where that is, if another namespace shares it with this one.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"drill": {
+						SchemaProps: spec.SchemaProps{
+							Description: "drill has the backup restored into scratch space once it is complete, and the engine started on it.",
+							Type:        []string{"boolean"},
+							Format:      "",
+						},
+					},
+				},
+				Required: []string{"cluster", "store"},
+			},
+		},
+	}
+}
+
+func schema_pkg_apis_ballast_v1alpha1_BackupStatus(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "BackupStatus is how far a backup has got.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"phase": {
+						SchemaProps: spec.SchemaProps{
+							Description: "phase is Completed once the store alone is enough to restore it.\n\nPossible enum values:\n - `\"Completed\"` means that the backup is whole in the store.\n - `\"Expired\"` means that the Cluster's retention has removed the backup from the store.\n - `\"Failed\"` means that there is no backup, and will be none.\n - `\"Pending\"` means that the backup waits for its turn, a primary or a pod.\n - `\"Running\"` means that data is being copied.",
+							Type:        []string{"string"},
+							Format:      "",
+							Enum:        []interface{}{"Completed", "Expired", "Failed", "Pending", "Running"},
+						},
+					},
+					"message": {
+						SchemaProps: spec.SchemaProps{
+							Description: "message says what it waits for, what it is doing, or why it has failed.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"member": {
+						SchemaProps: spec.SchemaProps{
+							Description: "member is the pod that was copied.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"startTime": {
+						SchemaProps: spec.SchemaProps{
+							Description: "startTime is when the copy began.",
+							Ref:         ref(metav1.Time{}.OpenAPIModelName()),
+						},
+					},
+					"completionTime": {
+						SchemaProps: spec.SchemaProps{
+							Description: "completionTime is when it completed or failed.",
+							Ref:         ref(metav1.Time{}.OpenAPIModelName()),
+						},
+					},
+					"duration": {
+						SchemaProps: spec.SchemaProps{
+							Description: "duration is how long that took.",
+							Ref:         ref(metav1.Duration{}.OpenAPIModelName()),
+						},
+					},
+					"bytes": {
+						SchemaProps: spec.SchemaProps{
+							Description: "bytes is how much data has been copied so far.",
+							Type:        []string{"integer"},
+							Format:      "int64",
+						},
+					},
+					"storedBytes": {
+						SchemaProps: spec.SchemaProps{
+							Description: "storedBytes is how much room that takes in the store.",
+							Type:        []string{"integer"},
+							Format:      "int64",
+						},
+					},
+					"location": {
+						SchemaProps: spec.SchemaProps{
+							Description: "location is the backup's folder in the store.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"drill": {
+						SchemaProps: spec.SchemaProps{
+							Description: "drill is the result of restoring it, if that was asked for.",
+							Ref:         ref(v1alpha1.DrillStatus{}.OpenAPIModelName()),
+						},
+					},
+				},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.DrillStatus{}.OpenAPIModelName(), metav1.Duration{}.OpenAPIModelName(), metav1.Time{}.OpenAPIModelName()},
+	}
+}
+
+func schema_pkg_apis_ballast_v1alpha1_BackupStore(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "BackupStore is a place for backups and archived logs. Deleting it deletes none of them.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"kind": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Kind is a string value representing the REST resource this object represents. Servers may infer this from the endpoint the client submits requests to. Cannot be updated. In CamelCase. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"apiVersion": {
+						SchemaProps: spec.SchemaProps{
+							Description: "APIVersion defines the versioned schema of this representation of an object. Servers should convert recognized schemas to the latest internal value, and may reject unrecognized values. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"metadata": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Standard object metadata.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(metav1.ObjectMeta{}.OpenAPIModelName()),
+						},
+					},
+					"spec": {
+						SchemaProps: spec.SchemaProps{
+							Description: "spec says where the store is, and who may use it.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.BackupStoreSpec{}.OpenAPIModelName()),
+						},
+					},
+					"status": {
+						SchemaProps: spec.SchemaProps{
+							Description: "status says whether it works. Ballast writes it.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.BackupStoreStatus{}.OpenAPIModelName()),
+						},
+					},
+				},
+				Required: []string{"spec"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.BackupStoreSpec{}.OpenAPIModelName(), v1alpha1.BackupStoreStatus{}.OpenAPIModelName(), metav1.ObjectMeta{}.OpenAPIModelName()},
+	}
+}
+
+func schema_pkg_apis_ballast_v1alpha1_BackupStoreList(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "BackupStoreList is a list of BackupStores.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"kind": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Kind is a string value representing the REST resource this object represents. Servers may infer this from the endpoint the client submits requests to. Cannot be updated. In CamelCase. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"apiVersion": {
+						SchemaProps: spec.SchemaProps{
+							Description: "APIVersion defines the versioned schema of this representation of an object. Servers should convert recognized schemas to the latest internal value, and may reject unrecognized values. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"metadata": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Standard list metadata.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(metav1.ListMeta{}.OpenAPIModelName()),
+						},
+					},
+					"items": {
+						SchemaProps: spec.SchemaProps{
+							Description: "items are the BackupStores.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.BackupStore{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+				},
+				Required: []string{"items"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.BackupStore{}.OpenAPIModelName(), metav1.ListMeta{}.OpenAPIModelName()},
+	}
+}
+
+func schema_pkg_apis_ballast_v1alpha1_BackupStoreSpec(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "BackupStoreSpec describes a store.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"s3": {
+						SchemaProps: spec.SchemaProps{
+							Description: "s3 is a bucket of Amazon S3, or of a store that is compatible with it.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.S3Bucket{}.OpenAPIModelName()),
+						},
+					},
+					"encryptionSecretName": {
+						SchemaProps: spec.SchemaProps{
+							Description: "encryptionSecretName has all data encrypted before it leaves its pod. It names a Secret in the namespace of each Cluster that uses the store, whose key \"key\" has what age-keygen writes. The first key there encrypts, and any decrypts. Keep a copy elsewhere: nothing can be restored without it.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"sharing": {
+						SchemaProps: spec.SchemaProps{
+							Description: "sharing offers the store to other namespaces. Their pods get temporary keys that reach only their own backups.",
+							Ref:         ref(v1alpha1.StoreSharing{}.OpenAPIModelName()),
+						},
+					},
+				},
+				Required: []string{"s3"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.S3Bucket{}.OpenAPIModelName(), v1alpha1.StoreSharing{}.OpenAPIModelName()},
+	}
+}
+
+func schema_pkg_apis_ballast_v1alpha1_BackupStoreStatus(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "BackupStoreStatus says whether a store works.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"observedGeneration": {
+						SchemaProps: spec.SchemaProps{
+							Description: "observedGeneration is the generation of the spec that this status describes.",
+							Type:        []string{"integer"},
+							Format:      "int64",
+						},
+					},
+					"conditions": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-map-keys": []interface{}{
+									"type",
+								},
+								"x-kubernetes-list-type":       "map",
+								"x-kubernetes-patch-merge-key": "type",
+								"x-kubernetes-patch-strategy":  "merge",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "conditions has Ready, which is true when an object could be written, read, listed and deleted within the last minute.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(metav1.Condition{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+				},
+			},
+		},
+		Dependencies: []string{
+			metav1.Condition{}.OpenAPIModelName()},
+	}
+}
+
 func schema_pkg_apis_ballast_v1alpha1_BindingDefinition(ref common.ReferenceCallback) common.OpenAPIDefinition {
 	return common.OpenAPIDefinition{
 		Schema: spec.Schema{
@@ -797,6 +1280,54 @@ func schema_pkg_apis_ballast_v1alpha1_Cluster(ref common.ReferenceCallback) comm
 		},
 		Dependencies: []string{
 			v1alpha1.ClusterSpec{}.OpenAPIModelName(), v1alpha1.ClusterStatus{}.OpenAPIModelName(), metav1.ObjectMeta{}.OpenAPIModelName()},
+	}
+}
+
+func schema_pkg_apis_ballast_v1alpha1_ClusterBackupStatus(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "ClusterBackupStatus says what a Cluster can be restored to.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"life": {
+						SchemaProps: spec.SchemaProps{
+							Description: "life names this Cluster's history in the store. An earlier or later Cluster of the same name has another.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"restorableFrom": {
+						SchemaProps: spec.SchemaProps{
+							Description: "restorableFrom is the earliest moment that can be restored. For an engine whose log is not archived, it is the time of the oldest backup.",
+							Ref:         ref(metav1.Time{}.OpenAPIModelName()),
+						},
+					},
+					"restorableUntil": {
+						SchemaProps: spec.SchemaProps{
+							Description: "restorableUntil is the latest. It is not set while the log is being kept up with, and that is less than a minute ago.",
+							Ref:         ref(metav1.Time{}.OpenAPIModelName()),
+						},
+					},
+					"lastBackupTime": {
+						SchemaProps: spec.SchemaProps{
+							Description: "lastBackupTime is when the newest backup in the store completed, leaving out any that has failed a drill.",
+							Ref:         ref(metav1.Time{}.OpenAPIModelName()),
+						},
+					},
+					"lastScheduleTime": {
+						SchemaProps: spec.SchemaProps{
+							Description: "lastScheduleTime is when Ballast last made a Backup by itself.",
+							Ref:         ref(metav1.Time{}.OpenAPIModelName()),
+						},
+					},
+				},
+				Required: []string{"life"},
+			},
+		},
+		Dependencies: []string{
+			metav1.Time{}.OpenAPIModelName()},
 	}
 }
 
@@ -1457,12 +1988,30 @@ func schema_pkg_apis_ballast_v1alpha1_ClusterSpec(ref common.ReferenceCallback) 
 							Ref:         ref(v1alpha1.MaintenanceWindow{}.OpenAPIModelName()),
 						},
 					},
+					"backup": {
+						SchemaProps: spec.SchemaProps{
+							Description: "backup keeps the Cluster restorable: it takes Backups, and archives the log of an engine that has one. A change restarts nothing.",
+							Ref:         ref(v1alpha1.BackupPolicy{}.OpenAPIModelName()),
+						},
+					},
+					"restore": {
+						SchemaProps: spec.SchemaProps{
+							Description: "restore fills the new Cluster from a store. It cannot be changed.",
+							Ref:         ref(v1alpha1.RestoreSource{}.OpenAPIModelName()),
+						},
+					},
+					"import": {
+						SchemaProps: spec.SchemaProps{
+							Description: "import fills the new Cluster from a running database of the same engine, which may be of an older version. It cannot be changed.",
+							Ref:         ref(v1alpha1.ImportSource{}.OpenAPIModelName()),
+						},
+					},
 				},
 				Required: []string{"definition"},
 			},
 		},
 		Dependencies: []string{
-			v1alpha1.Account{}.OpenAPIModelName(), v1alpha1.ClusterComponent{}.OpenAPIModelName(), v1alpha1.Database{}.OpenAPIModelName(), v1alpha1.MaintenanceWindow{}.OpenAPIModelName(), v1alpha1.NetworkPolicy{}.OpenAPIModelName(), v1alpha1.NodeSet{}.OpenAPIModelName(), v1alpha1.PasswordRotation{}.OpenAPIModelName(), v1alpha1.PodSettings{}.OpenAPIModelName(), v1alpha1.Services{}.OpenAPIModelName(), v1alpha1.Storage{}.OpenAPIModelName(), v1alpha1.TLS{}.OpenAPIModelName(), v1alpha1.VersionPrefix{}.OpenAPIModelName(), corev1.ResourceRequirements{}.OpenAPIModelName()},
+			v1alpha1.Account{}.OpenAPIModelName(), v1alpha1.BackupPolicy{}.OpenAPIModelName(), v1alpha1.ClusterComponent{}.OpenAPIModelName(), v1alpha1.Database{}.OpenAPIModelName(), v1alpha1.ImportSource{}.OpenAPIModelName(), v1alpha1.MaintenanceWindow{}.OpenAPIModelName(), v1alpha1.NetworkPolicy{}.OpenAPIModelName(), v1alpha1.NodeSet{}.OpenAPIModelName(), v1alpha1.PasswordRotation{}.OpenAPIModelName(), v1alpha1.PodSettings{}.OpenAPIModelName(), v1alpha1.RestoreSource{}.OpenAPIModelName(), v1alpha1.Services{}.OpenAPIModelName(), v1alpha1.Storage{}.OpenAPIModelName(), v1alpha1.TLS{}.OpenAPIModelName(), v1alpha1.VersionPrefix{}.OpenAPIModelName(), corev1.ResourceRequirements{}.OpenAPIModelName()},
 	}
 }
 
@@ -1500,7 +2049,7 @@ func schema_pkg_apis_ballast_v1alpha1_ClusterStatus(ref common.ReferenceCallback
 							},
 						},
 						SchemaProps: spec.SchemaProps{
-							Description: "conditions are Ready, Progressing and Degraded, and LowDiskSpace while it is true. Each message names what is being waited for.",
+							Description: "conditions are Ready, Progressing and Degraded, LowDiskSpace while it is true, and BackedUp with spec.backup. Each message names what is being waited for.",
 							Type:        []string{"array"},
 							Items: &spec.SchemaOrArray{
 								Schema: &spec.Schema{
@@ -1618,11 +2167,17 @@ func schema_pkg_apis_ballast_v1alpha1_ClusterStatus(ref common.ReferenceCallback
 							},
 						},
 					},
+					"backup": {
+						SchemaProps: spec.SchemaProps{
+							Description: "backup says what the store of spec.backup can restore.",
+							Ref:         ref(v1alpha1.ClusterBackupStatus{}.OpenAPIModelName()),
+						},
+					},
 				},
 			},
 		},
 		Dependencies: []string{
-			v1alpha1.AccountStatus{}.OpenAPIModelName(), v1alpha1.ComponentStatus{}.OpenAPIModelName(), v1alpha1.Pins{}.OpenAPIModelName(), corev1.LocalObjectReference{}.OpenAPIModelName(), metav1.Condition{}.OpenAPIModelName()},
+			v1alpha1.AccountStatus{}.OpenAPIModelName(), v1alpha1.ClusterBackupStatus{}.OpenAPIModelName(), v1alpha1.ComponentStatus{}.OpenAPIModelName(), v1alpha1.Pins{}.OpenAPIModelName(), corev1.LocalObjectReference{}.OpenAPIModelName(), metav1.Condition{}.OpenAPIModelName()},
 	}
 }
 
@@ -2317,6 +2872,44 @@ func schema_pkg_apis_ballast_v1alpha1_Database(ref common.ReferenceCallback) com
 	}
 }
 
+func schema_pkg_apis_ballast_v1alpha1_DrillStatus(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "DrillStatus is the result of restoring a backup and starting the engine on it.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"phase": {
+						SchemaProps: spec.SchemaProps{
+							Description: "phase is Passed once the engine has been ready for writes.\n\nPossible enum values:\n - `\"Failed\"` means that it did not.\n - `\"Passed\"` means that the engine started on the backup.\n - `\"Running\"` means that the drill is not over.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+							Enum:        []interface{}{"Failed", "Passed", "Running"},
+						},
+					},
+					"message": {
+						SchemaProps: spec.SchemaProps{
+							Description: "message says what it is doing, or why it has failed.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"duration": {
+						SchemaProps: spec.SchemaProps{
+							Description: "duration is how long the restore and the start took.",
+							Ref:         ref(metav1.Duration{}.OpenAPIModelName()),
+						},
+					},
+				},
+				Required: []string{"phase"},
+			},
+		},
+		Dependencies: []string{
+			metav1.Duration{}.OpenAPIModelName()},
+	}
+}
+
 func schema_pkg_apis_ballast_v1alpha1_ExecCommand(ref common.ReferenceCallback) common.OpenAPIDefinition {
 	return common.OpenAPIDefinition{
 		Schema: spec.Schema{
@@ -2372,6 +2965,13 @@ func schema_pkg_apis_ballast_v1alpha1_ExecCommand(ref common.ReferenceCallback) 
 					"stdin": {
 						SchemaProps: spec.SchemaProps{
 							Description: "stdin is a template of what the program reads.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"output": {
+						SchemaProps: spec.SchemaProps{
+							Description: "output, in the last command of the step Backup, is a template of the file that the program writes the backup to. The agent puts a pipe there. Without it, the backup is what the program prints.",
 							Type:        []string{"string"},
 							Format:      "",
 						},
@@ -2621,6 +3221,54 @@ func schema_pkg_apis_ballast_v1alpha1_FailoverStatus(ref common.ReferenceCallbac
 						},
 					},
 				},
+			},
+		},
+	}
+}
+
+func schema_pkg_apis_ballast_v1alpha1_ImportSource(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "ImportSource is a running database that a new Cluster copies.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"secretName": {
+						SchemaProps: spec.SchemaProps{
+							Description: "secretName names a Secret with the keys host, port, username, password and database, as a Cluster's own \"<name>-app\" has. That database becomes the application's. With the key ca.crt, the server's certificate must be from that authority.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"databases": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "set",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "databases are further ones of that server. Each must be in spec.databases, under the same name.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Type:   []string{"string"},
+										Format: "",
+									},
+								},
+							},
+						},
+					},
+					"allowPlaintext": {
+						SchemaProps: spec.SchemaProps{
+							Description: "allowPlaintext accepts a server that has no TLS.",
+							Type:        []string{"boolean"},
+							Format:      "",
+						},
+					},
+				},
+				Required: []string{"secretName"},
 			},
 		},
 	}
@@ -4148,6 +4796,71 @@ func schema_pkg_apis_ballast_v1alpha1_RestartStatus(ref common.ReferenceCallback
 	}
 }
 
+func schema_pkg_apis_ballast_v1alpha1_RestoreSource(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "RestoreSource is what a new Cluster is filled with. With neither backup nor time, that is the latest state.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"store": {
+						SchemaProps: spec.SchemaProps{
+							Description: "store is the BackupStore's name.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"storeNamespace": {
+						SchemaProps: spec.SchemaProps{
+							Description: "storeNamespace is where that is, if another namespace shares it with this one.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"cluster": {
+						SchemaProps: spec.SchemaProps{
+							Description: "cluster is the name of the Cluster that was backed up. It need not exist any more.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"namespace": {
+						SchemaProps: spec.SchemaProps{
+							Description: "namespace is where that was, if not in this one.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"backup": {
+						SchemaProps: spec.SchemaProps{
+							Description: "backup is the name of a Backup, whose object need not exist any more. No log is replayed on it.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"time": {
+						SchemaProps: spec.SchemaProps{
+							Description: "time is the moment to restore to, with its zone, such as \"2026-12-01T09:30:00Z\". All that was committed by then is restored.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"life": {
+						SchemaProps: spec.SchemaProps{
+							Description: "life picks one of several Clusters that have had that name, as its status.backup.life named it. When it is not set, that is the newest that has the backup, or that existed at the time.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+				Required: []string{"store", "cluster"},
+			},
+		},
+	}
+}
+
 func schema_pkg_apis_ballast_v1alpha1_RotationRequest(ref common.ReferenceCallback) common.OpenAPIDefinition {
 	return common.OpenAPIDefinition{
 		Schema: spec.Schema{
@@ -4175,6 +4888,64 @@ func schema_pkg_apis_ballast_v1alpha1_RotationRequest(ref common.ReferenceCallba
 						},
 					},
 				},
+			},
+		},
+	}
+}
+
+func schema_pkg_apis_ballast_v1alpha1_S3Bucket(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "S3Bucket says where a bucket is, and how to get in.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"endpoint": {
+						SchemaProps: spec.SchemaProps{
+							Description: "endpoint is the store's URL, with no path, such as \"https://s3.eu-central-1.amazonaws.com\".",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"bucket": {
+						SchemaProps: spec.SchemaProps{
+							Description: "bucket is the name of a bucket that exists.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"prefix": {
+						SchemaProps: spec.SchemaProps{
+							Description: "prefix is the folder of the bucket that holds everything. When it is not set, that is the whole bucket.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"region": {
+						SchemaProps: spec.SchemaProps{
+							Description: "region is the bucket's. When it is not set, the store is asked.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"credentialsSecretName": {
+						SchemaProps: spec.SchemaProps{
+							Description: "credentialsSecretName names a Secret with the keys AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY. When it is not set, each Cluster's pods use the identity of their ServiceAccount.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"caCertificate": {
+						SchemaProps: spec.SchemaProps{
+							Description: "caCertificate, in PEM, is the authority to verify the store with, in place of the public ones.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+				Required: []string{"endpoint", "bucket"},
 			},
 		},
 	}
@@ -4414,6 +5185,132 @@ func schema_pkg_apis_ballast_v1alpha1_Storage(ref common.ReferenceCallback) comm
 		},
 		Dependencies: []string{
 			resource.Quantity{}.OpenAPIModelName()},
+	}
+}
+
+func schema_pkg_apis_ballast_v1alpha1_StoreRead(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "StoreRead lets one namespace read the backups of another.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"namespace": {
+						SchemaProps: spec.SchemaProps{
+							Description: "namespace is the one that may read.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"from": {
+						SchemaProps: spec.SchemaProps{
+							Description: "from is the one whose backups it may read.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+				Required: []string{"namespace", "from"},
+			},
+		},
+	}
+}
+
+func schema_pkg_apis_ballast_v1alpha1_StoreReference(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "StoreReference names a BackupStore.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"store": {
+						SchemaProps: spec.SchemaProps{
+							Description: "store is the BackupStore's name.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"storeNamespace": {
+						SchemaProps: spec.SchemaProps{
+							Description: "storeNamespace is where that is, if another namespace shares it with this one.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+				Required: []string{"store"},
+			},
+		},
+	}
+}
+
+func schema_pkg_apis_ballast_v1alpha1_StoreSharing(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "StoreSharing says which other namespaces may use a store.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"namespaces": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "set",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "namespaces are names, or patterns such as \"team-*\".",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Type:   []string{"string"},
+										Format: "",
+									},
+								},
+							},
+						},
+					},
+					"reads": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "reads let some of them restore the backups of another.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.StoreRead{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"roleARN": {
+						SchemaProps: spec.SchemaProps{
+							Description: "roleARN is the role that the temporary keys are made from. Amazon needs one.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"stsEndpoint": {
+						SchemaProps: spec.SchemaProps{
+							Description: "stsEndpoint is the URL that makes the temporary keys. When it is not set, that is the store's own, or Amazon's for the region.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+				Required: []string{"namespaces"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.StoreRead{}.OpenAPIModelName()},
 	}
 }
 

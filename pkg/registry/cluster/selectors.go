@@ -2,9 +2,6 @@ package cluster
 
 import (
 	"fmt"
-	"maps"
-	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
@@ -13,16 +10,13 @@ import (
 	"k8s.io/apiserver/pkg/storage"
 
 	"github.com/ballast-db/ballast/pkg/apis/ballast"
+	"github.com/ballast-db/ballast/pkg/registry/internal/plain"
 )
 
 // ConvertFieldLabel is the runtime.FieldLabelConversionFunc of Clusters. It refuses a field
 // that they cannot be selected by.
 func ConvertFieldLabel(label, value string) (string, string, error) {
-	supported := selectableFields(&ballast.Cluster{})
-	if !supported.Has(label) {
-		return "", "", fmt.Errorf("%q is not a known field selector: only %s", label, strings.Join(slices.Sorted(maps.Keys(supported)), ", "))
-	}
-	return label, value, nil
+	return plain.ConvertFieldLabel(selectableFields(&ballast.Cluster{}), label, value)
 }
 
 func selectableFields(cluster *ballast.Cluster) fields.Set {

@@ -3,6 +3,7 @@ package v1alpha1
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // Topology returns the topology of that name, or nil.
@@ -64,4 +65,13 @@ func find[T any](items []T, matches func(T) bool) *T {
 		return &items[i]
 	}
 	return nil
+}
+
+// In returns the store's namespace, for an object in that one.
+func (r StoreReference) In(namespace string) string { return cmp.Or(r.StoreNamespace, namespace) }
+
+// Major returns the part of a release that neither an upgrade nor a restore can change.
+func (r UpgradeRules) Major(version Version) string {
+	numbers := strings.Split(string(version), ".")
+	return strings.Join(numbers[:min(len(numbers), int(max(r.MajorParts, 1)))], ".")
 }

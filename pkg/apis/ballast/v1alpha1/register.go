@@ -30,6 +30,8 @@ func addKnownTypes(scheme *runtime.Scheme) error {
 		&Cluster{}, &ClusterList{},
 		&ClusterDefinition{}, &ClusterDefinitionList{},
 		&ClusterVersion{}, &ClusterVersionList{},
+		&Backup{}, &BackupList{},
+		&BackupStore{}, &BackupStoreList{},
 		&Switchover{}, &Rebuild{}, &Failover{}, &Restart{}, &Credentials{},
 	)
 	metav1.AddToGroupVersion(scheme, SchemeGroupVersion)

@@ -113,6 +113,17 @@ type ClusterSpec struct {
 	// is at any time. Repairs, reloads, scaling and failover never wait for it.
 	// +optional
 	MaintenanceWindow *MaintenanceWindow `json:"maintenanceWindow,omitempty"`
+	// backup keeps the Cluster restorable: it takes Backups, and archives the log of an engine that has one.
+	// A change restarts nothing.
+	// +optional
+	Backup *BackupPolicy `json:"backup,omitempty"`
+	// restore fills the new Cluster from a store. It cannot be changed.
+	// +optional
+	Restore *RestoreSource `json:"restore,omitempty"`
+	// import fills the new Cluster from a running database of the same engine, which may be of an older version.
+	// It cannot be changed.
+	// +optional
+	Import *ImportSource `json:"import,omitempty"`
 }
 
 // MaintenanceWindow is a span of time that recurs.

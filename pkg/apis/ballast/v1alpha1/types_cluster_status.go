@@ -14,7 +14,7 @@ type ClusterStatus struct {
 	// phase sums up the conditions in one word, for people. Scripts should wait for Ready.
 	// +optional
 	Phase ClusterPhase `json:"phase,omitempty"`
-	// conditions are Ready, Progressing and Degraded, and LowDiskSpace while it is true. Each message
+	// conditions are Ready, Progressing and Degraded, LowDiskSpace while it is true, and BackedUp with spec.backup. Each message
 	// names what is being waited for.
 	// +optional
 	// +listType=map
@@ -66,6 +66,9 @@ type ClusterStatus struct {
 	// +patchMergeKey=name
 	// +patchStrategy=merge
 	Components []ComponentStatus `json:"components,omitempty" patchStrategy:"merge" patchMergeKey:"name"`
+	// backup says what the store of spec.backup can restore.
+	// +optional
+	Backup *ClusterBackupStatus `json:"backup,omitempty"`
 }
 
 // AccountStatus says where an account's credentials are.

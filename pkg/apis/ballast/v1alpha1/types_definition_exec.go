@@ -41,6 +41,10 @@ type ExecCommand struct {
 	// stdin is a template of what the program reads.
 	// +optional
 	Stdin string `json:"stdin,omitempty"`
+	// output, in the last command of the step Backup, is a template of the file that the program writes the backup to.
+	// The agent puts a pipe there. Without it, the backup is what the program prints.
+	// +optional
+	Output string `json:"output,omitempty"`
 	// httpGet, in the step Observe, fetches a page in place of running a program.
 	// +optional
 	HTTPGet *ExecHTTPGet `json:"httpGet,omitempty"`

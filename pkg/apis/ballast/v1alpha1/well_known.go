@@ -12,6 +12,8 @@ const (
 	LabelNodeSet = "ballast.dev/node-set"
 	// LabelRole is RolePrimary or RoleReplica on the pod of a member that is serving.
 	LabelRole = "ballast.dev/role"
+	// LabelAutomatic is "true" on a Backup that Ballast made by itself. Such a one is deleted when it expires.
+	LabelAutomatic = "ballast.dev/automatic"
 	// LabelDefinition holds the name of the ClusterDefinition that a ControllerRevision is a revision of.
 	LabelDefinition = "ballast.dev/definition"
 )
@@ -47,6 +49,9 @@ const (
 	ConditionDegraded = "Degraded"
 	// ConditionLowDiskSpace is there, and true, while a member's volume is nearly full.
 	ConditionLowDiskSpace = "LowDiskSpace"
+	// ConditionBackedUp is there with spec.backup. It is true while the store has a backup, the last one did not fail, and
+	// the log of an engine that has one is being archived.
+	ConditionBackedUp = "BackedUp"
 )
 
 // ConditionAvailable is true on a ClusterDefinition that new Clusters can use.

@@ -50,6 +50,96 @@ func RegisterConversions(s *runtime.Scheme) error {
 	}); err != nil {
 		return err
 	}
+	if err := s.AddGeneratedConversionFunc((*Backup)(nil), (*ballast.Backup)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_v1alpha1_Backup_To_ballast_Backup(a.(*Backup), b.(*ballast.Backup), scope)
+	}); err != nil {
+		return err
+	}
+	if err := s.AddGeneratedConversionFunc((*ballast.Backup)(nil), (*Backup)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_ballast_Backup_To_v1alpha1_Backup(a.(*ballast.Backup), b.(*Backup), scope)
+	}); err != nil {
+		return err
+	}
+	if err := s.AddGeneratedConversionFunc((*BackupList)(nil), (*ballast.BackupList)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_v1alpha1_BackupList_To_ballast_BackupList(a.(*BackupList), b.(*ballast.BackupList), scope)
+	}); err != nil {
+		return err
+	}
+	if err := s.AddGeneratedConversionFunc((*ballast.BackupList)(nil), (*BackupList)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_ballast_BackupList_To_v1alpha1_BackupList(a.(*ballast.BackupList), b.(*BackupList), scope)
+	}); err != nil {
+		return err
+	}
+	if err := s.AddGeneratedConversionFunc((*BackupPolicy)(nil), (*ballast.BackupPolicy)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_v1alpha1_BackupPolicy_To_ballast_BackupPolicy(a.(*BackupPolicy), b.(*ballast.BackupPolicy), scope)
+	}); err != nil {
+		return err
+	}
+	if err := s.AddGeneratedConversionFunc((*ballast.BackupPolicy)(nil), (*BackupPolicy)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_ballast_BackupPolicy_To_v1alpha1_BackupPolicy(a.(*ballast.BackupPolicy), b.(*BackupPolicy), scope)
+	}); err != nil {
+		return err
+	}
+	if err := s.AddGeneratedConversionFunc((*BackupSpec)(nil), (*ballast.BackupSpec)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_v1alpha1_BackupSpec_To_ballast_BackupSpec(a.(*BackupSpec), b.(*ballast.BackupSpec), scope)
+	}); err != nil {
+		return err
+	}
+	if err := s.AddGeneratedConversionFunc((*ballast.BackupSpec)(nil), (*BackupSpec)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_ballast_BackupSpec_To_v1alpha1_BackupSpec(a.(*ballast.BackupSpec), b.(*BackupSpec), scope)
+	}); err != nil {
+		return err
+	}
+	if err := s.AddGeneratedConversionFunc((*BackupStatus)(nil), (*ballast.BackupStatus)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_v1alpha1_BackupStatus_To_ballast_BackupStatus(a.(*BackupStatus), b.(*ballast.BackupStatus), scope)
+	}); err != nil {
+		return err
+	}
+	if err := s.AddGeneratedConversionFunc((*ballast.BackupStatus)(nil), (*BackupStatus)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_ballast_BackupStatus_To_v1alpha1_BackupStatus(a.(*ballast.BackupStatus), b.(*BackupStatus), scope)
+	}); err != nil {
+		return err
+	}
+	if err := s.AddGeneratedConversionFunc((*BackupStore)(nil), (*ballast.BackupStore)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_v1alpha1_BackupStore_To_ballast_BackupStore(a.(*BackupStore), b.(*ballast.BackupStore), scope)
+	}); err != nil {
+		return err
+	}
+	if err := s.AddGeneratedConversionFunc((*ballast.BackupStore)(nil), (*BackupStore)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_ballast_BackupStore_To_v1alpha1_BackupStore(a.(*ballast.BackupStore), b.(*BackupStore), scope)
+	}); err != nil {
+		return err
+	}
+	if err := s.AddGeneratedConversionFunc((*BackupStoreList)(nil), (*ballast.BackupStoreList)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_v1alpha1_BackupStoreList_To_ballast_BackupStoreList(a.(*BackupStoreList), b.(*ballast.BackupStoreList), scope)
+	}); err != nil {
+		return err
+	}
+	if err := s.AddGeneratedConversionFunc((*ballast.BackupStoreList)(nil), (*BackupStoreList)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_ballast_BackupStoreList_To_v1alpha1_BackupStoreList(a.(*ballast.BackupStoreList), b.(*BackupStoreList), scope)
+	}); err != nil {
+		return err
+	}
+	if err := s.AddGeneratedConversionFunc((*BackupStoreSpec)(nil), (*ballast.BackupStoreSpec)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_v1alpha1_BackupStoreSpec_To_ballast_BackupStoreSpec(a.(*BackupStoreSpec), b.(*ballast.BackupStoreSpec), scope)
+	}); err != nil {
+		return err
+	}
+	if err := s.AddGeneratedConversionFunc((*ballast.BackupStoreSpec)(nil), (*BackupStoreSpec)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_ballast_BackupStoreSpec_To_v1alpha1_BackupStoreSpec(a.(*ballast.BackupStoreSpec), b.(*BackupStoreSpec), scope)
+	}); err != nil {
+		return err
+	}
+	if err := s.AddGeneratedConversionFunc((*BackupStoreStatus)(nil), (*ballast.BackupStoreStatus)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_v1alpha1_BackupStoreStatus_To_ballast_BackupStoreStatus(a.(*BackupStoreStatus), b.(*ballast.BackupStoreStatus), scope)
+	}); err != nil {
+		return err
+	}
+	if err := s.AddGeneratedConversionFunc((*ballast.BackupStoreStatus)(nil), (*BackupStoreStatus)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_ballast_BackupStoreStatus_To_v1alpha1_BackupStoreStatus(a.(*ballast.BackupStoreStatus), b.(*BackupStoreStatus), scope)
+	}); err != nil {
+		return err
+	}
 	if err := s.AddGeneratedConversionFunc((*BindingDefinition)(nil), (*ballast.BindingDefinition)(nil), func(a, b interface{}, scope conversion.Scope) error {
 		return Convert_v1alpha1_BindingDefinition_To_ballast_BindingDefinition(a.(*BindingDefinition), b.(*ballast.BindingDefinition), scope)
 	}); err != nil {
@@ -67,6 +157,16 @@ func RegisterConversions(s *runtime.Scheme) error {
 	}
 	if err := s.AddGeneratedConversionFunc((*ballast.Cluster)(nil), (*Cluster)(nil), func(a, b interface{}, scope conversion.Scope) error {
 		return Convert_ballast_Cluster_To_v1alpha1_Cluster(a.(*ballast.Cluster), b.(*Cluster), scope)
+	}); err != nil {
+		return err
+	}
+	if err := s.AddGeneratedConversionFunc((*ClusterBackupStatus)(nil), (*ballast.ClusterBackupStatus)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_v1alpha1_ClusterBackupStatus_To_ballast_ClusterBackupStatus(a.(*ClusterBackupStatus), b.(*ballast.ClusterBackupStatus), scope)
+	}); err != nil {
+		return err
+	}
+	if err := s.AddGeneratedConversionFunc((*ballast.ClusterBackupStatus)(nil), (*ClusterBackupStatus)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_ballast_ClusterBackupStatus_To_v1alpha1_ClusterBackupStatus(a.(*ballast.ClusterBackupStatus), b.(*ClusterBackupStatus), scope)
 	}); err != nil {
 		return err
 	}
@@ -270,6 +370,16 @@ func RegisterConversions(s *runtime.Scheme) error {
 	}); err != nil {
 		return err
 	}
+	if err := s.AddGeneratedConversionFunc((*DrillStatus)(nil), (*ballast.DrillStatus)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_v1alpha1_DrillStatus_To_ballast_DrillStatus(a.(*DrillStatus), b.(*ballast.DrillStatus), scope)
+	}); err != nil {
+		return err
+	}
+	if err := s.AddGeneratedConversionFunc((*ballast.DrillStatus)(nil), (*DrillStatus)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_ballast_DrillStatus_To_v1alpha1_DrillStatus(a.(*ballast.DrillStatus), b.(*DrillStatus), scope)
+	}); err != nil {
+		return err
+	}
 	if err := s.AddGeneratedConversionFunc((*ExecCommand)(nil), (*ballast.ExecCommand)(nil), func(a, b interface{}, scope conversion.Scope) error {
 		return Convert_v1alpha1_ExecCommand_To_ballast_ExecCommand(a.(*ExecCommand), b.(*ballast.ExecCommand), scope)
 	}); err != nil {
@@ -337,6 +447,16 @@ func RegisterConversions(s *runtime.Scheme) error {
 	}
 	if err := s.AddGeneratedConversionFunc((*ballast.FailoverStatus)(nil), (*FailoverStatus)(nil), func(a, b interface{}, scope conversion.Scope) error {
 		return Convert_ballast_FailoverStatus_To_v1alpha1_FailoverStatus(a.(*ballast.FailoverStatus), b.(*FailoverStatus), scope)
+	}); err != nil {
+		return err
+	}
+	if err := s.AddGeneratedConversionFunc((*ImportSource)(nil), (*ballast.ImportSource)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_v1alpha1_ImportSource_To_ballast_ImportSource(a.(*ImportSource), b.(*ballast.ImportSource), scope)
+	}); err != nil {
+		return err
+	}
+	if err := s.AddGeneratedConversionFunc((*ballast.ImportSource)(nil), (*ImportSource)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_ballast_ImportSource_To_v1alpha1_ImportSource(a.(*ballast.ImportSource), b.(*ImportSource), scope)
 	}); err != nil {
 		return err
 	}
@@ -610,6 +730,16 @@ func RegisterConversions(s *runtime.Scheme) error {
 	}); err != nil {
 		return err
 	}
+	if err := s.AddGeneratedConversionFunc((*RestoreSource)(nil), (*ballast.RestoreSource)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_v1alpha1_RestoreSource_To_ballast_RestoreSource(a.(*RestoreSource), b.(*ballast.RestoreSource), scope)
+	}); err != nil {
+		return err
+	}
+	if err := s.AddGeneratedConversionFunc((*ballast.RestoreSource)(nil), (*RestoreSource)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_ballast_RestoreSource_To_v1alpha1_RestoreSource(a.(*ballast.RestoreSource), b.(*RestoreSource), scope)
+	}); err != nil {
+		return err
+	}
 	if err := s.AddGeneratedConversionFunc((*RotationRequest)(nil), (*ballast.RotationRequest)(nil), func(a, b interface{}, scope conversion.Scope) error {
 		return Convert_v1alpha1_RotationRequest_To_ballast_RotationRequest(a.(*RotationRequest), b.(*ballast.RotationRequest), scope)
 	}); err != nil {
@@ -617,6 +747,16 @@ func RegisterConversions(s *runtime.Scheme) error {
 	}
 	if err := s.AddGeneratedConversionFunc((*ballast.RotationRequest)(nil), (*RotationRequest)(nil), func(a, b interface{}, scope conversion.Scope) error {
 		return Convert_ballast_RotationRequest_To_v1alpha1_RotationRequest(a.(*ballast.RotationRequest), b.(*RotationRequest), scope)
+	}); err != nil {
+		return err
+	}
+	if err := s.AddGeneratedConversionFunc((*S3Bucket)(nil), (*ballast.S3Bucket)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_v1alpha1_S3Bucket_To_ballast_S3Bucket(a.(*S3Bucket), b.(*ballast.S3Bucket), scope)
+	}); err != nil {
+		return err
+	}
+	if err := s.AddGeneratedConversionFunc((*ballast.S3Bucket)(nil), (*S3Bucket)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_ballast_S3Bucket_To_v1alpha1_S3Bucket(a.(*ballast.S3Bucket), b.(*S3Bucket), scope)
 	}); err != nil {
 		return err
 	}
@@ -677,6 +817,36 @@ func RegisterConversions(s *runtime.Scheme) error {
 	}
 	if err := s.AddGeneratedConversionFunc((*ballast.Storage)(nil), (*Storage)(nil), func(a, b interface{}, scope conversion.Scope) error {
 		return Convert_ballast_Storage_To_v1alpha1_Storage(a.(*ballast.Storage), b.(*Storage), scope)
+	}); err != nil {
+		return err
+	}
+	if err := s.AddGeneratedConversionFunc((*StoreRead)(nil), (*ballast.StoreRead)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_v1alpha1_StoreRead_To_ballast_StoreRead(a.(*StoreRead), b.(*ballast.StoreRead), scope)
+	}); err != nil {
+		return err
+	}
+	if err := s.AddGeneratedConversionFunc((*ballast.StoreRead)(nil), (*StoreRead)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_ballast_StoreRead_To_v1alpha1_StoreRead(a.(*ballast.StoreRead), b.(*StoreRead), scope)
+	}); err != nil {
+		return err
+	}
+	if err := s.AddGeneratedConversionFunc((*StoreReference)(nil), (*ballast.StoreReference)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_v1alpha1_StoreReference_To_ballast_StoreReference(a.(*StoreReference), b.(*ballast.StoreReference), scope)
+	}); err != nil {
+		return err
+	}
+	if err := s.AddGeneratedConversionFunc((*ballast.StoreReference)(nil), (*StoreReference)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_ballast_StoreReference_To_v1alpha1_StoreReference(a.(*ballast.StoreReference), b.(*StoreReference), scope)
+	}); err != nil {
+		return err
+	}
+	if err := s.AddGeneratedConversionFunc((*StoreSharing)(nil), (*ballast.StoreSharing)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_v1alpha1_StoreSharing_To_ballast_StoreSharing(a.(*StoreSharing), b.(*ballast.StoreSharing), scope)
+	}); err != nil {
+		return err
+	}
+	if err := s.AddGeneratedConversionFunc((*ballast.StoreSharing)(nil), (*StoreSharing)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_ballast_StoreSharing_To_v1alpha1_StoreSharing(a.(*ballast.StoreSharing), b.(*StoreSharing), scope)
 	}); err != nil {
 		return err
 	}
@@ -843,6 +1013,214 @@ func Convert_ballast_AccountStatus_To_v1alpha1_AccountStatus(in *ballast.Account
 	return autoConvert_ballast_AccountStatus_To_v1alpha1_AccountStatus(in, out, s)
 }
 
+func autoConvert_v1alpha1_Backup_To_ballast_Backup(in *Backup, out *ballast.Backup, s conversion.Scope) error {
+	out.ObjectMeta = in.ObjectMeta
+	if err := Convert_v1alpha1_BackupSpec_To_ballast_BackupSpec(&in.Spec, &out.Spec, s); err != nil {
+		return err
+	}
+	if err := Convert_v1alpha1_BackupStatus_To_ballast_BackupStatus(&in.Status, &out.Status, s); err != nil {
+		return err
+	}
+	return nil
+}
+
+// Convert_v1alpha1_Backup_To_ballast_Backup is an autogenerated conversion function.
+func Convert_v1alpha1_Backup_To_ballast_Backup(in *Backup, out *ballast.Backup, s conversion.Scope) error {
+	return autoConvert_v1alpha1_Backup_To_ballast_Backup(in, out, s)
+}
+
+func autoConvert_ballast_Backup_To_v1alpha1_Backup(in *ballast.Backup, out *Backup, s conversion.Scope) error {
+	out.ObjectMeta = in.ObjectMeta
+	if err := Convert_ballast_BackupSpec_To_v1alpha1_BackupSpec(&in.Spec, &out.Spec, s); err != nil {
+		return err
+	}
+	if err := Convert_ballast_BackupStatus_To_v1alpha1_BackupStatus(&in.Status, &out.Status, s); err != nil {
+		return err
+	}
+	return nil
+}
+
+// Convert_ballast_Backup_To_v1alpha1_Backup is an autogenerated conversion function.
+func Convert_ballast_Backup_To_v1alpha1_Backup(in *ballast.Backup, out *Backup, s conversion.Scope) error {
+	return autoConvert_ballast_Backup_To_v1alpha1_Backup(in, out, s)
+}
+
+func autoConvert_v1alpha1_BackupList_To_ballast_BackupList(in *BackupList, out *ballast.BackupList, s conversion.Scope) error {
+	out.ListMeta = in.ListMeta
+	out.Items = *(*[]ballast.Backup)(unsafe.Pointer(&in.Items))
+	return nil
+}
+
+// Convert_v1alpha1_BackupList_To_ballast_BackupList is an autogenerated conversion function.
+func Convert_v1alpha1_BackupList_To_ballast_BackupList(in *BackupList, out *ballast.BackupList, s conversion.Scope) error {
+	return autoConvert_v1alpha1_BackupList_To_ballast_BackupList(in, out, s)
+}
+
+func autoConvert_ballast_BackupList_To_v1alpha1_BackupList(in *ballast.BackupList, out *BackupList, s conversion.Scope) error {
+	out.ListMeta = in.ListMeta
+	out.Items = *(*[]Backup)(unsafe.Pointer(&in.Items))
+	return nil
+}
+
+// Convert_ballast_BackupList_To_v1alpha1_BackupList is an autogenerated conversion function.
+func Convert_ballast_BackupList_To_v1alpha1_BackupList(in *ballast.BackupList, out *BackupList, s conversion.Scope) error {
+	return autoConvert_ballast_BackupList_To_v1alpha1_BackupList(in, out, s)
+}
+
+func autoConvert_v1alpha1_BackupPolicy_To_ballast_BackupPolicy(in *BackupPolicy, out *ballast.BackupPolicy, s conversion.Scope) error {
+	*out = *(*ballast.BackupPolicy)(unsafe.Pointer(in))
+	return nil
+}
+
+// Convert_v1alpha1_BackupPolicy_To_ballast_BackupPolicy is an autogenerated conversion function.
+func Convert_v1alpha1_BackupPolicy_To_ballast_BackupPolicy(in *BackupPolicy, out *ballast.BackupPolicy, s conversion.Scope) error {
+	return autoConvert_v1alpha1_BackupPolicy_To_ballast_BackupPolicy(in, out, s)
+}
+
+func autoConvert_ballast_BackupPolicy_To_v1alpha1_BackupPolicy(in *ballast.BackupPolicy, out *BackupPolicy, s conversion.Scope) error {
+	*out = *(*BackupPolicy)(unsafe.Pointer(in))
+	return nil
+}
+
+// Convert_ballast_BackupPolicy_To_v1alpha1_BackupPolicy is an autogenerated conversion function.
+func Convert_ballast_BackupPolicy_To_v1alpha1_BackupPolicy(in *ballast.BackupPolicy, out *BackupPolicy, s conversion.Scope) error {
+	return autoConvert_ballast_BackupPolicy_To_v1alpha1_BackupPolicy(in, out, s)
+}
+
+func autoConvert_v1alpha1_BackupSpec_To_ballast_BackupSpec(in *BackupSpec, out *ballast.BackupSpec, s conversion.Scope) error {
+	*out = *(*ballast.BackupSpec)(unsafe.Pointer(in))
+	return nil
+}
+
+// Convert_v1alpha1_BackupSpec_To_ballast_BackupSpec is an autogenerated conversion function.
+func Convert_v1alpha1_BackupSpec_To_ballast_BackupSpec(in *BackupSpec, out *ballast.BackupSpec, s conversion.Scope) error {
+	return autoConvert_v1alpha1_BackupSpec_To_ballast_BackupSpec(in, out, s)
+}
+
+func autoConvert_ballast_BackupSpec_To_v1alpha1_BackupSpec(in *ballast.BackupSpec, out *BackupSpec, s conversion.Scope) error {
+	*out = *(*BackupSpec)(unsafe.Pointer(in))
+	return nil
+}
+
+// Convert_ballast_BackupSpec_To_v1alpha1_BackupSpec is an autogenerated conversion function.
+func Convert_ballast_BackupSpec_To_v1alpha1_BackupSpec(in *ballast.BackupSpec, out *BackupSpec, s conversion.Scope) error {
+	return autoConvert_ballast_BackupSpec_To_v1alpha1_BackupSpec(in, out, s)
+}
+
+func autoConvert_v1alpha1_BackupStatus_To_ballast_BackupStatus(in *BackupStatus, out *ballast.BackupStatus, s conversion.Scope) error {
+	*out = *(*ballast.BackupStatus)(unsafe.Pointer(in))
+	return nil
+}
+
+// Convert_v1alpha1_BackupStatus_To_ballast_BackupStatus is an autogenerated conversion function.
+func Convert_v1alpha1_BackupStatus_To_ballast_BackupStatus(in *BackupStatus, out *ballast.BackupStatus, s conversion.Scope) error {
+	return autoConvert_v1alpha1_BackupStatus_To_ballast_BackupStatus(in, out, s)
+}
+
+func autoConvert_ballast_BackupStatus_To_v1alpha1_BackupStatus(in *ballast.BackupStatus, out *BackupStatus, s conversion.Scope) error {
+	*out = *(*BackupStatus)(unsafe.Pointer(in))
+	return nil
+}
+
+// Convert_ballast_BackupStatus_To_v1alpha1_BackupStatus is an autogenerated conversion function.
+func Convert_ballast_BackupStatus_To_v1alpha1_BackupStatus(in *ballast.BackupStatus, out *BackupStatus, s conversion.Scope) error {
+	return autoConvert_ballast_BackupStatus_To_v1alpha1_BackupStatus(in, out, s)
+}
+
+func autoConvert_v1alpha1_BackupStore_To_ballast_BackupStore(in *BackupStore, out *ballast.BackupStore, s conversion.Scope) error {
+	out.ObjectMeta = in.ObjectMeta
+	if err := Convert_v1alpha1_BackupStoreSpec_To_ballast_BackupStoreSpec(&in.Spec, &out.Spec, s); err != nil {
+		return err
+	}
+	if err := Convert_v1alpha1_BackupStoreStatus_To_ballast_BackupStoreStatus(&in.Status, &out.Status, s); err != nil {
+		return err
+	}
+	return nil
+}
+
+// Convert_v1alpha1_BackupStore_To_ballast_BackupStore is an autogenerated conversion function.
+func Convert_v1alpha1_BackupStore_To_ballast_BackupStore(in *BackupStore, out *ballast.BackupStore, s conversion.Scope) error {
+	return autoConvert_v1alpha1_BackupStore_To_ballast_BackupStore(in, out, s)
+}
+
+func autoConvert_ballast_BackupStore_To_v1alpha1_BackupStore(in *ballast.BackupStore, out *BackupStore, s conversion.Scope) error {
+	out.ObjectMeta = in.ObjectMeta
+	if err := Convert_ballast_BackupStoreSpec_To_v1alpha1_BackupStoreSpec(&in.Spec, &out.Spec, s); err != nil {
+		return err
+	}
+	if err := Convert_ballast_BackupStoreStatus_To_v1alpha1_BackupStoreStatus(&in.Status, &out.Status, s); err != nil {
+		return err
+	}
+	return nil
+}
+
+// Convert_ballast_BackupStore_To_v1alpha1_BackupStore is an autogenerated conversion function.
+func Convert_ballast_BackupStore_To_v1alpha1_BackupStore(in *ballast.BackupStore, out *BackupStore, s conversion.Scope) error {
+	return autoConvert_ballast_BackupStore_To_v1alpha1_BackupStore(in, out, s)
+}
+
+func autoConvert_v1alpha1_BackupStoreList_To_ballast_BackupStoreList(in *BackupStoreList, out *ballast.BackupStoreList, s conversion.Scope) error {
+	out.ListMeta = in.ListMeta
+	out.Items = *(*[]ballast.BackupStore)(unsafe.Pointer(&in.Items))
+	return nil
+}
+
+// Convert_v1alpha1_BackupStoreList_To_ballast_BackupStoreList is an autogenerated conversion function.
+func Convert_v1alpha1_BackupStoreList_To_ballast_BackupStoreList(in *BackupStoreList, out *ballast.BackupStoreList, s conversion.Scope) error {
+	return autoConvert_v1alpha1_BackupStoreList_To_ballast_BackupStoreList(in, out, s)
+}
+
+func autoConvert_ballast_BackupStoreList_To_v1alpha1_BackupStoreList(in *ballast.BackupStoreList, out *BackupStoreList, s conversion.Scope) error {
+	out.ListMeta = in.ListMeta
+	out.Items = *(*[]BackupStore)(unsafe.Pointer(&in.Items))
+	return nil
+}
+
+// Convert_ballast_BackupStoreList_To_v1alpha1_BackupStoreList is an autogenerated conversion function.
+func Convert_ballast_BackupStoreList_To_v1alpha1_BackupStoreList(in *ballast.BackupStoreList, out *BackupStoreList, s conversion.Scope) error {
+	return autoConvert_ballast_BackupStoreList_To_v1alpha1_BackupStoreList(in, out, s)
+}
+
+func autoConvert_v1alpha1_BackupStoreSpec_To_ballast_BackupStoreSpec(in *BackupStoreSpec, out *ballast.BackupStoreSpec, s conversion.Scope) error {
+	*out = *(*ballast.BackupStoreSpec)(unsafe.Pointer(in))
+	return nil
+}
+
+// Convert_v1alpha1_BackupStoreSpec_To_ballast_BackupStoreSpec is an autogenerated conversion function.
+func Convert_v1alpha1_BackupStoreSpec_To_ballast_BackupStoreSpec(in *BackupStoreSpec, out *ballast.BackupStoreSpec, s conversion.Scope) error {
+	return autoConvert_v1alpha1_BackupStoreSpec_To_ballast_BackupStoreSpec(in, out, s)
+}
+
+func autoConvert_ballast_BackupStoreSpec_To_v1alpha1_BackupStoreSpec(in *ballast.BackupStoreSpec, out *BackupStoreSpec, s conversion.Scope) error {
+	*out = *(*BackupStoreSpec)(unsafe.Pointer(in))
+	return nil
+}
+
+// Convert_ballast_BackupStoreSpec_To_v1alpha1_BackupStoreSpec is an autogenerated conversion function.
+func Convert_ballast_BackupStoreSpec_To_v1alpha1_BackupStoreSpec(in *ballast.BackupStoreSpec, out *BackupStoreSpec, s conversion.Scope) error {
+	return autoConvert_ballast_BackupStoreSpec_To_v1alpha1_BackupStoreSpec(in, out, s)
+}
+
+func autoConvert_v1alpha1_BackupStoreStatus_To_ballast_BackupStoreStatus(in *BackupStoreStatus, out *ballast.BackupStoreStatus, s conversion.Scope) error {
+	*out = *(*ballast.BackupStoreStatus)(unsafe.Pointer(in))
+	return nil
+}
+
+// Convert_v1alpha1_BackupStoreStatus_To_ballast_BackupStoreStatus is an autogenerated conversion function.
+func Convert_v1alpha1_BackupStoreStatus_To_ballast_BackupStoreStatus(in *BackupStoreStatus, out *ballast.BackupStoreStatus, s conversion.Scope) error {
+	return autoConvert_v1alpha1_BackupStoreStatus_To_ballast_BackupStoreStatus(in, out, s)
+}
+
+func autoConvert_ballast_BackupStoreStatus_To_v1alpha1_BackupStoreStatus(in *ballast.BackupStoreStatus, out *BackupStoreStatus, s conversion.Scope) error {
+	*out = *(*BackupStoreStatus)(unsafe.Pointer(in))
+	return nil
+}
+
+// Convert_ballast_BackupStoreStatus_To_v1alpha1_BackupStoreStatus is an autogenerated conversion function.
+func Convert_ballast_BackupStoreStatus_To_v1alpha1_BackupStoreStatus(in *ballast.BackupStoreStatus, out *BackupStoreStatus, s conversion.Scope) error {
+	return autoConvert_ballast_BackupStoreStatus_To_v1alpha1_BackupStoreStatus(in, out, s)
+}
+
 func autoConvert_v1alpha1_BindingDefinition_To_ballast_BindingDefinition(in *BindingDefinition, out *ballast.BindingDefinition, s conversion.Scope) error {
 	*out = *(*ballast.BindingDefinition)(unsafe.Pointer(in))
 	return nil
@@ -893,6 +1271,26 @@ func autoConvert_ballast_Cluster_To_v1alpha1_Cluster(in *ballast.Cluster, out *C
 // Convert_ballast_Cluster_To_v1alpha1_Cluster is an autogenerated conversion function.
 func Convert_ballast_Cluster_To_v1alpha1_Cluster(in *ballast.Cluster, out *Cluster, s conversion.Scope) error {
 	return autoConvert_ballast_Cluster_To_v1alpha1_Cluster(in, out, s)
+}
+
+func autoConvert_v1alpha1_ClusterBackupStatus_To_ballast_ClusterBackupStatus(in *ClusterBackupStatus, out *ballast.ClusterBackupStatus, s conversion.Scope) error {
+	*out = *(*ballast.ClusterBackupStatus)(unsafe.Pointer(in))
+	return nil
+}
+
+// Convert_v1alpha1_ClusterBackupStatus_To_ballast_ClusterBackupStatus is an autogenerated conversion function.
+func Convert_v1alpha1_ClusterBackupStatus_To_ballast_ClusterBackupStatus(in *ClusterBackupStatus, out *ballast.ClusterBackupStatus, s conversion.Scope) error {
+	return autoConvert_v1alpha1_ClusterBackupStatus_To_ballast_ClusterBackupStatus(in, out, s)
+}
+
+func autoConvert_ballast_ClusterBackupStatus_To_v1alpha1_ClusterBackupStatus(in *ballast.ClusterBackupStatus, out *ClusterBackupStatus, s conversion.Scope) error {
+	*out = *(*ClusterBackupStatus)(unsafe.Pointer(in))
+	return nil
+}
+
+// Convert_ballast_ClusterBackupStatus_To_v1alpha1_ClusterBackupStatus is an autogenerated conversion function.
+func Convert_ballast_ClusterBackupStatus_To_v1alpha1_ClusterBackupStatus(in *ballast.ClusterBackupStatus, out *ClusterBackupStatus, s conversion.Scope) error {
+	return autoConvert_ballast_ClusterBackupStatus_To_v1alpha1_ClusterBackupStatus(in, out, s)
 }
 
 func autoConvert_v1alpha1_ClusterComponent_To_ballast_ClusterComponent(in *ClusterComponent, out *ballast.ClusterComponent, s conversion.Scope) error {
@@ -1125,6 +1523,9 @@ func autoConvert_v1alpha1_ClusterSpec_To_ballast_ClusterSpec(in *ClusterSpec, ou
 	out.Stopped = in.Stopped
 	out.Paused = in.Paused
 	out.MaintenanceWindow = (*ballast.MaintenanceWindow)(unsafe.Pointer(in.MaintenanceWindow))
+	out.Backup = (*ballast.BackupPolicy)(unsafe.Pointer(in.Backup))
+	out.Restore = (*ballast.RestoreSource)(unsafe.Pointer(in.Restore))
+	out.Import = (*ballast.ImportSource)(unsafe.Pointer(in.Import))
 	return nil
 }
 
@@ -1157,6 +1558,9 @@ func autoConvert_ballast_ClusterSpec_To_v1alpha1_ClusterSpec(in *ballast.Cluster
 	out.Stopped = in.Stopped
 	out.Paused = in.Paused
 	out.MaintenanceWindow = (*MaintenanceWindow)(unsafe.Pointer(in.MaintenanceWindow))
+	out.Backup = (*BackupPolicy)(unsafe.Pointer(in.Backup))
+	out.Restore = (*RestoreSource)(unsafe.Pointer(in.Restore))
+	out.Import = (*ImportSource)(unsafe.Pointer(in.Import))
 	return nil
 }
 
@@ -1445,6 +1849,26 @@ func Convert_ballast_Database_To_v1alpha1_Database(in *ballast.Database, out *Da
 	return autoConvert_ballast_Database_To_v1alpha1_Database(in, out, s)
 }
 
+func autoConvert_v1alpha1_DrillStatus_To_ballast_DrillStatus(in *DrillStatus, out *ballast.DrillStatus, s conversion.Scope) error {
+	*out = *(*ballast.DrillStatus)(unsafe.Pointer(in))
+	return nil
+}
+
+// Convert_v1alpha1_DrillStatus_To_ballast_DrillStatus is an autogenerated conversion function.
+func Convert_v1alpha1_DrillStatus_To_ballast_DrillStatus(in *DrillStatus, out *ballast.DrillStatus, s conversion.Scope) error {
+	return autoConvert_v1alpha1_DrillStatus_To_ballast_DrillStatus(in, out, s)
+}
+
+func autoConvert_ballast_DrillStatus_To_v1alpha1_DrillStatus(in *ballast.DrillStatus, out *DrillStatus, s conversion.Scope) error {
+	*out = *(*DrillStatus)(unsafe.Pointer(in))
+	return nil
+}
+
+// Convert_ballast_DrillStatus_To_v1alpha1_DrillStatus is an autogenerated conversion function.
+func Convert_ballast_DrillStatus_To_v1alpha1_DrillStatus(in *ballast.DrillStatus, out *DrillStatus, s conversion.Scope) error {
+	return autoConvert_ballast_DrillStatus_To_v1alpha1_DrillStatus(in, out, s)
+}
+
 func autoConvert_v1alpha1_ExecCommand_To_ballast_ExecCommand(in *ExecCommand, out *ballast.ExecCommand, s conversion.Scope) error {
 	*out = *(*ballast.ExecCommand)(unsafe.Pointer(in))
 	return nil
@@ -1595,6 +2019,26 @@ func autoConvert_ballast_FailoverStatus_To_v1alpha1_FailoverStatus(in *ballast.F
 // Convert_ballast_FailoverStatus_To_v1alpha1_FailoverStatus is an autogenerated conversion function.
 func Convert_ballast_FailoverStatus_To_v1alpha1_FailoverStatus(in *ballast.FailoverStatus, out *FailoverStatus, s conversion.Scope) error {
 	return autoConvert_ballast_FailoverStatus_To_v1alpha1_FailoverStatus(in, out, s)
+}
+
+func autoConvert_v1alpha1_ImportSource_To_ballast_ImportSource(in *ImportSource, out *ballast.ImportSource, s conversion.Scope) error {
+	*out = *(*ballast.ImportSource)(unsafe.Pointer(in))
+	return nil
+}
+
+// Convert_v1alpha1_ImportSource_To_ballast_ImportSource is an autogenerated conversion function.
+func Convert_v1alpha1_ImportSource_To_ballast_ImportSource(in *ImportSource, out *ballast.ImportSource, s conversion.Scope) error {
+	return autoConvert_v1alpha1_ImportSource_To_ballast_ImportSource(in, out, s)
+}
+
+func autoConvert_ballast_ImportSource_To_v1alpha1_ImportSource(in *ballast.ImportSource, out *ImportSource, s conversion.Scope) error {
+	*out = *(*ImportSource)(unsafe.Pointer(in))
+	return nil
+}
+
+// Convert_ballast_ImportSource_To_v1alpha1_ImportSource is an autogenerated conversion function.
+func Convert_ballast_ImportSource_To_v1alpha1_ImportSource(in *ballast.ImportSource, out *ImportSource, s conversion.Scope) error {
+	return autoConvert_ballast_ImportSource_To_v1alpha1_ImportSource(in, out, s)
 }
 
 func autoConvert_v1alpha1_JobStep_To_ballast_JobStep(in *JobStep, out *ballast.JobStep, s conversion.Scope) error {
@@ -2161,6 +2605,26 @@ func Convert_ballast_RestartStatus_To_v1alpha1_RestartStatus(in *ballast.Restart
 	return autoConvert_ballast_RestartStatus_To_v1alpha1_RestartStatus(in, out, s)
 }
 
+func autoConvert_v1alpha1_RestoreSource_To_ballast_RestoreSource(in *RestoreSource, out *ballast.RestoreSource, s conversion.Scope) error {
+	*out = *(*ballast.RestoreSource)(unsafe.Pointer(in))
+	return nil
+}
+
+// Convert_v1alpha1_RestoreSource_To_ballast_RestoreSource is an autogenerated conversion function.
+func Convert_v1alpha1_RestoreSource_To_ballast_RestoreSource(in *RestoreSource, out *ballast.RestoreSource, s conversion.Scope) error {
+	return autoConvert_v1alpha1_RestoreSource_To_ballast_RestoreSource(in, out, s)
+}
+
+func autoConvert_ballast_RestoreSource_To_v1alpha1_RestoreSource(in *ballast.RestoreSource, out *RestoreSource, s conversion.Scope) error {
+	*out = *(*RestoreSource)(unsafe.Pointer(in))
+	return nil
+}
+
+// Convert_ballast_RestoreSource_To_v1alpha1_RestoreSource is an autogenerated conversion function.
+func Convert_ballast_RestoreSource_To_v1alpha1_RestoreSource(in *ballast.RestoreSource, out *RestoreSource, s conversion.Scope) error {
+	return autoConvert_ballast_RestoreSource_To_v1alpha1_RestoreSource(in, out, s)
+}
+
 func autoConvert_v1alpha1_RotationRequest_To_ballast_RotationRequest(in *RotationRequest, out *ballast.RotationRequest, s conversion.Scope) error {
 	*out = *(*ballast.RotationRequest)(unsafe.Pointer(in))
 	return nil
@@ -2179,6 +2643,26 @@ func autoConvert_ballast_RotationRequest_To_v1alpha1_RotationRequest(in *ballast
 // Convert_ballast_RotationRequest_To_v1alpha1_RotationRequest is an autogenerated conversion function.
 func Convert_ballast_RotationRequest_To_v1alpha1_RotationRequest(in *ballast.RotationRequest, out *RotationRequest, s conversion.Scope) error {
 	return autoConvert_ballast_RotationRequest_To_v1alpha1_RotationRequest(in, out, s)
+}
+
+func autoConvert_v1alpha1_S3Bucket_To_ballast_S3Bucket(in *S3Bucket, out *ballast.S3Bucket, s conversion.Scope) error {
+	*out = *(*ballast.S3Bucket)(unsafe.Pointer(in))
+	return nil
+}
+
+// Convert_v1alpha1_S3Bucket_To_ballast_S3Bucket is an autogenerated conversion function.
+func Convert_v1alpha1_S3Bucket_To_ballast_S3Bucket(in *S3Bucket, out *ballast.S3Bucket, s conversion.Scope) error {
+	return autoConvert_v1alpha1_S3Bucket_To_ballast_S3Bucket(in, out, s)
+}
+
+func autoConvert_ballast_S3Bucket_To_v1alpha1_S3Bucket(in *ballast.S3Bucket, out *S3Bucket, s conversion.Scope) error {
+	*out = *(*S3Bucket)(unsafe.Pointer(in))
+	return nil
+}
+
+// Convert_ballast_S3Bucket_To_v1alpha1_S3Bucket is an autogenerated conversion function.
+func Convert_ballast_S3Bucket_To_v1alpha1_S3Bucket(in *ballast.S3Bucket, out *S3Bucket, s conversion.Scope) error {
+	return autoConvert_ballast_S3Bucket_To_v1alpha1_S3Bucket(in, out, s)
 }
 
 func autoConvert_v1alpha1_SecretKeyReference_To_ballast_SecretKeyReference(in *SecretKeyReference, out *ballast.SecretKeyReference, s conversion.Scope) error {
@@ -2299,6 +2783,66 @@ func autoConvert_ballast_Storage_To_v1alpha1_Storage(in *ballast.Storage, out *S
 // Convert_ballast_Storage_To_v1alpha1_Storage is an autogenerated conversion function.
 func Convert_ballast_Storage_To_v1alpha1_Storage(in *ballast.Storage, out *Storage, s conversion.Scope) error {
 	return autoConvert_ballast_Storage_To_v1alpha1_Storage(in, out, s)
+}
+
+func autoConvert_v1alpha1_StoreRead_To_ballast_StoreRead(in *StoreRead, out *ballast.StoreRead, s conversion.Scope) error {
+	*out = *(*ballast.StoreRead)(unsafe.Pointer(in))
+	return nil
+}
+
+// Convert_v1alpha1_StoreRead_To_ballast_StoreRead is an autogenerated conversion function.
+func Convert_v1alpha1_StoreRead_To_ballast_StoreRead(in *StoreRead, out *ballast.StoreRead, s conversion.Scope) error {
+	return autoConvert_v1alpha1_StoreRead_To_ballast_StoreRead(in, out, s)
+}
+
+func autoConvert_ballast_StoreRead_To_v1alpha1_StoreRead(in *ballast.StoreRead, out *StoreRead, s conversion.Scope) error {
+	*out = *(*StoreRead)(unsafe.Pointer(in))
+	return nil
+}
+
+// Convert_ballast_StoreRead_To_v1alpha1_StoreRead is an autogenerated conversion function.
+func Convert_ballast_StoreRead_To_v1alpha1_StoreRead(in *ballast.StoreRead, out *StoreRead, s conversion.Scope) error {
+	return autoConvert_ballast_StoreRead_To_v1alpha1_StoreRead(in, out, s)
+}
+
+func autoConvert_v1alpha1_StoreReference_To_ballast_StoreReference(in *StoreReference, out *ballast.StoreReference, s conversion.Scope) error {
+	*out = *(*ballast.StoreReference)(unsafe.Pointer(in))
+	return nil
+}
+
+// Convert_v1alpha1_StoreReference_To_ballast_StoreReference is an autogenerated conversion function.
+func Convert_v1alpha1_StoreReference_To_ballast_StoreReference(in *StoreReference, out *ballast.StoreReference, s conversion.Scope) error {
+	return autoConvert_v1alpha1_StoreReference_To_ballast_StoreReference(in, out, s)
+}
+
+func autoConvert_ballast_StoreReference_To_v1alpha1_StoreReference(in *ballast.StoreReference, out *StoreReference, s conversion.Scope) error {
+	*out = *(*StoreReference)(unsafe.Pointer(in))
+	return nil
+}
+
+// Convert_ballast_StoreReference_To_v1alpha1_StoreReference is an autogenerated conversion function.
+func Convert_ballast_StoreReference_To_v1alpha1_StoreReference(in *ballast.StoreReference, out *StoreReference, s conversion.Scope) error {
+	return autoConvert_ballast_StoreReference_To_v1alpha1_StoreReference(in, out, s)
+}
+
+func autoConvert_v1alpha1_StoreSharing_To_ballast_StoreSharing(in *StoreSharing, out *ballast.StoreSharing, s conversion.Scope) error {
+	*out = *(*ballast.StoreSharing)(unsafe.Pointer(in))
+	return nil
+}
+
+// Convert_v1alpha1_StoreSharing_To_ballast_StoreSharing is an autogenerated conversion function.
+func Convert_v1alpha1_StoreSharing_To_ballast_StoreSharing(in *StoreSharing, out *ballast.StoreSharing, s conversion.Scope) error {
+	return autoConvert_v1alpha1_StoreSharing_To_ballast_StoreSharing(in, out, s)
+}
+
+func autoConvert_ballast_StoreSharing_To_v1alpha1_StoreSharing(in *ballast.StoreSharing, out *StoreSharing, s conversion.Scope) error {
+	*out = *(*StoreSharing)(unsafe.Pointer(in))
+	return nil
+}
+
+// Convert_ballast_StoreSharing_To_v1alpha1_StoreSharing is an autogenerated conversion function.
+func Convert_ballast_StoreSharing_To_v1alpha1_StoreSharing(in *ballast.StoreSharing, out *StoreSharing, s conversion.Scope) error {
+	return autoConvert_ballast_StoreSharing_To_v1alpha1_StoreSharing(in, out, s)
 }
 
 func autoConvert_v1alpha1_Switchover_To_ballast_Switchover(in *Switchover, out *ballast.Switchover, s conversion.Scope) error {

@@ -21,6 +21,51 @@ func (in AccountStatus) OpenAPIModelName() string {
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
+func (in Backup) OpenAPIModelName() string {
+	return "dev.ballast.v1alpha1.Backup"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in BackupList) OpenAPIModelName() string {
+	return "dev.ballast.v1alpha1.BackupList"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in BackupPolicy) OpenAPIModelName() string {
+	return "dev.ballast.v1alpha1.BackupPolicy"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in BackupSpec) OpenAPIModelName() string {
+	return "dev.ballast.v1alpha1.BackupSpec"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in BackupStatus) OpenAPIModelName() string {
+	return "dev.ballast.v1alpha1.BackupStatus"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in BackupStore) OpenAPIModelName() string {
+	return "dev.ballast.v1alpha1.BackupStore"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in BackupStoreList) OpenAPIModelName() string {
+	return "dev.ballast.v1alpha1.BackupStoreList"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in BackupStoreSpec) OpenAPIModelName() string {
+	return "dev.ballast.v1alpha1.BackupStoreSpec"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in BackupStoreStatus) OpenAPIModelName() string {
+	return "dev.ballast.v1alpha1.BackupStoreStatus"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
 func (in BindingDefinition) OpenAPIModelName() string {
 	return "dev.ballast.v1alpha1.BindingDefinition"
 }
@@ -28,6 +73,11 @@ func (in BindingDefinition) OpenAPIModelName() string {
 // OpenAPIModelName returns the OpenAPI model name for this type.
 func (in Cluster) OpenAPIModelName() string {
 	return "dev.ballast.v1alpha1.Cluster"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in ClusterBackupStatus) OpenAPIModelName() string {
+	return "dev.ballast.v1alpha1.ClusterBackupStatus"
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
@@ -131,6 +181,11 @@ func (in Database) OpenAPIModelName() string {
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
+func (in DrillStatus) OpenAPIModelName() string {
+	return "dev.ballast.v1alpha1.DrillStatus"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
 func (in ExecCommand) OpenAPIModelName() string {
 	return "dev.ballast.v1alpha1.ExecCommand"
 }
@@ -163,6 +218,11 @@ func (in FailoverSpec) OpenAPIModelName() string {
 // OpenAPIModelName returns the OpenAPI model name for this type.
 func (in FailoverStatus) OpenAPIModelName() string {
 	return "dev.ballast.v1alpha1.FailoverStatus"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in ImportSource) OpenAPIModelName() string {
+	return "dev.ballast.v1alpha1.ImportSource"
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
@@ -301,8 +361,18 @@ func (in RestartStatus) OpenAPIModelName() string {
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
+func (in RestoreSource) OpenAPIModelName() string {
+	return "dev.ballast.v1alpha1.RestoreSource"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
 func (in RotationRequest) OpenAPIModelName() string {
 	return "dev.ballast.v1alpha1.RotationRequest"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in S3Bucket) OpenAPIModelName() string {
+	return "dev.ballast.v1alpha1.S3Bucket"
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
@@ -333,6 +403,21 @@ func (in Statement) OpenAPIModelName() string {
 // OpenAPIModelName returns the OpenAPI model name for this type.
 func (in Storage) OpenAPIModelName() string {
 	return "dev.ballast.v1alpha1.Storage"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in StoreRead) OpenAPIModelName() string {
+	return "dev.ballast.v1alpha1.StoreRead"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in StoreReference) OpenAPIModelName() string {
+	return "dev.ballast.v1alpha1.StoreReference"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in StoreSharing) OpenAPIModelName() string {
+	return "dev.ballast.v1alpha1.StoreSharing"
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.

@@ -34,7 +34,7 @@ func ValidateClusterUpdate(updated, old *ballast.Cluster) field.ErrorList {
 // withoutFreeFields leaves out components too, which validateFrozenComponents compares by name.
 func withoutFreeFields(spec ballast.ClusterSpec) ballast.ClusterSpec {
 	spec.DefinitionRevision, spec.PrimaryTimeoutSeconds, spec.DeletionPolicy, spec.Components = "", nil, "", nil
-	spec.Version, spec.Stopped, spec.Paused, spec.MaintenanceWindow = "", false, false, nil
+	spec.Version, spec.Stopped, spec.Paused, spec.MaintenanceWindow, spec.Backup = "", false, false, nil, nil
 	spec.Accounts, spec.Databases, spec.PasswordRotation, spec.TLS, spec.NetworkPolicy = nil, nil, nil, ballast.TLS{}, nil
 	spec.ComponentSettings = withoutFreeSettings(spec.ComponentSettings)
 	return spec
@@ -53,6 +53,8 @@ func validateFrozenFields(updated, old *ballast.ClusterSpec, path *field.Path) f
 		validateSame(updated.Definition, old.Definition, immutable, path.Child("definition")),
 		validateSame(updated.Topology, old.Topology, immutable, path.Child("topology")),
 		validateSame(updated.Durability, old.Durability, immutable, path.Child("durability")),
+		validateOrigin(updated.Restore, old.Restore, path.Child("restore")),
+		validateOrigin(updated.Import, old.Import, path.Child("import")),
 		validateFrozenSettings(&updated.ComponentSettings, &old.ComponentSettings, path),
 		validateFrozenComponents(updated.Components, old.Components, path.Child("components")),
 	)
@@ -87,6 +89,13 @@ func validateFrozenSettings(updated, old *ballast.ComponentSettings, path *field
 		return nil
 	}
 	return field.ErrorList{field.Invalid(path.Child("storage", "storageClassName"), class, immutable+"; "+describeOld(ptr.Deref(was, ""), was != nil))}
+}
+
+func validateOrigin[T ballast.RestoreSource | ballast.ImportSource](updated, old *T, path *field.Path) field.ErrorList {
+	if equality.Semantic.DeepEqual(updated, old) {
+		return nil
+	}
+	return field.ErrorList{field.Forbidden(path, immutable+"; it says what the Cluster was first filled with, so for other data, create another")}
 }
 
 func validateSame[T ~string](updated, old T, why string, path *field.Path) field.ErrorList {

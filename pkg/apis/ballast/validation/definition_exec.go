@@ -33,6 +33,9 @@ func validateExec(exec *ballast.ExecDefinition, path *field.Path) field.ErrorLis
 			errs = append(errs, field.Duplicate(path.Index(i).Child("step"), step))
 		}
 	}
+	if (counts[script.Backup] == 0) != (counts[script.Restore] == 0) {
+		errs = append(errs, field.Required(path, "must have both of the steps Backup and Restore, or neither"))
+	}
 	for _, step := range elector.Required() {
 		if counts[step] == 0 {
 			errs = append(errs, field.Required(path, fmt.Sprintf("must have the step %s, as the elector is %s", step, elector)))
@@ -48,6 +51,7 @@ func validateCommand(command ballast.ExecCommand, path *field.Path) field.ErrorL
 	errs := slices.Concat(
 		validateCommandForm(command, path),
 		validateCommandTemplate(command.Stdin, false, path.Child("stdin")),
+		validateCommandTemplate(command.Output, true, path.Child("output")),
 		validateCommandTemplate(command.Result, false, path.Child("result")),
 		validatePattern(command.Tolerate, path.Child("tolerate")),
 		validatePattern(command.Refusal, path.Child("refusal")),
@@ -68,6 +72,8 @@ func validateCommandForm(command ballast.ExecCommand, path *field.Path) field.Er
 	switch page := command.HTTPGet; {
 	case script.Step(command.Step) != script.Observe && (page != nil || command.Result != ""):
 		return field.ErrorList{field.Forbidden(path, "only the step Observe has httpGet or result")}
+	case script.Step(command.Step) != script.Backup && command.Output != "":
+		return field.ErrorList{field.Forbidden(path.Child("output"), "only the step Backup has it")}
 	case page == nil && len(command.Args) == 0:
 		return field.ErrorList{field.Required(path.Child("args"), "")}
 	case page == nil:

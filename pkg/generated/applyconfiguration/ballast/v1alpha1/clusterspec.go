@@ -3,8 +3,9 @@
 package v1alpha1
 
 import (
-	ballastv1alpha1 "github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 	v1 "k8s.io/api/core/v1"
+
+	ballastv1alpha1 "github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
 
 // ClusterSpecApplyConfiguration represents a declarative configuration of the ClusterSpec type for use
@@ -60,6 +61,14 @@ type ClusterSpecApplyConfiguration struct {
 	// maintenanceWindow is when members that serve may be restarted for a change. Without one that
 	// is at any time. Repairs, reloads, scaling and failover never wait for it.
 	MaintenanceWindow *MaintenanceWindowApplyConfiguration `json:"maintenanceWindow,omitempty"`
+	// backup keeps the Cluster restorable: it takes Backups, and archives the log of an engine that has one.
+	// A change restarts nothing.
+	Backup *BackupPolicyApplyConfiguration `json:"backup,omitempty"`
+	// restore fills the new Cluster from a store. It cannot be changed.
+	Restore *RestoreSourceApplyConfiguration `json:"restore,omitempty"`
+	// import fills the new Cluster from a running database of the same engine, which may be of an older version.
+	// It cannot be changed.
+	Import *ImportSourceApplyConfiguration `json:"import,omitempty"`
 }
 
 // ClusterSpecApplyConfiguration constructs a declarative configuration of the ClusterSpec type for use with
@@ -269,5 +278,29 @@ func (b *ClusterSpecApplyConfiguration) WithPaused(value bool) *ClusterSpecApply
 // If called multiple times, the MaintenanceWindow field is set to the value of the last call.
 func (b *ClusterSpecApplyConfiguration) WithMaintenanceWindow(value *MaintenanceWindowApplyConfiguration) *ClusterSpecApplyConfiguration {
 	b.MaintenanceWindow = value
+	return b
+}
+
+// WithBackup sets the Backup field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Backup field is set to the value of the last call.
+func (b *ClusterSpecApplyConfiguration) WithBackup(value *BackupPolicyApplyConfiguration) *ClusterSpecApplyConfiguration {
+	b.Backup = value
+	return b
+}
+
+// WithRestore sets the Restore field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Restore field is set to the value of the last call.
+func (b *ClusterSpecApplyConfiguration) WithRestore(value *RestoreSourceApplyConfiguration) *ClusterSpecApplyConfiguration {
+	b.Restore = value
+	return b
+}
+
+// WithImport sets the Import field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Import field is set to the value of the last call.
+func (b *ClusterSpecApplyConfiguration) WithImport(value *ImportSourceApplyConfiguration) *ClusterSpecApplyConfiguration {
+	b.Import = value
 	return b
 }

@@ -3,9 +3,10 @@
 package v1alpha1
 
 import (
-	ballastv1alpha1 "github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
 	v1 "k8s.io/client-go/applyconfigurations/meta/v1"
+
+	ballastv1alpha1 "github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
 
 // ClusterStatusApplyConfiguration represents a declarative configuration of the ClusterStatus type for use
@@ -17,7 +18,7 @@ type ClusterStatusApplyConfiguration struct {
 	ObservedGeneration *int64 `json:"observedGeneration,omitempty"`
 	// phase sums up the conditions in one word, for people. Scripts should wait for Ready.
 	Phase *ballastv1alpha1.ClusterPhase `json:"phase,omitempty"`
-	// conditions are Ready, Progressing and Degraded, and LowDiskSpace while it is true. Each message
+	// conditions are Ready, Progressing and Degraded, LowDiskSpace while it is true, and BackedUp with spec.backup. Each message
 	// names what is being waited for.
 	Conditions []v1.ConditionApplyConfiguration `json:"conditions,omitempty"`
 	// replicas is the number of pods that the main component has.
@@ -45,6 +46,8 @@ type ClusterStatusApplyConfiguration struct {
 	Accounts []AccountStatusApplyConfiguration `json:"accounts,omitempty"`
 	// components has the state of each component, the main one included.
 	Components []ComponentStatusApplyConfiguration `json:"components,omitempty"`
+	// backup says what the store of spec.backup can restore.
+	Backup *ClusterBackupStatusApplyConfiguration `json:"backup,omitempty"`
 }
 
 // ClusterStatusApplyConfiguration constructs a declarative configuration of the ClusterStatus type for use with
@@ -177,5 +180,13 @@ func (b *ClusterStatusApplyConfiguration) WithComponents(values ...*ComponentSta
 		}
 		b.Components = append(b.Components, *values[i])
 	}
+	return b
+}
+
+// WithBackup sets the Backup field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Backup field is set to the value of the last call.
+func (b *ClusterStatusApplyConfiguration) WithBackup(value *ClusterBackupStatusApplyConfiguration) *ClusterStatusApplyConfiguration {
+	b.Backup = value
 	return b
 }

@@ -16,6 +16,9 @@ type ExecCommandApplyConfiguration struct {
 	Env []ExecVariableApplyConfiguration `json:"env,omitempty"`
 	// stdin is a template of what the program reads.
 	Stdin *string `json:"stdin,omitempty"`
+	// output, in the last command of the step Backup, is a template of the file that the program writes the backup to.
+	// The agent puts a pipe there. Without it, the backup is what the program prints.
+	Output *string `json:"output,omitempty"`
 	// httpGet, in the step Observe, fetches a page in place of running a program.
 	HTTPGet *ExecHTTPGetApplyConfiguration `json:"httpGet,omitempty"`
 	// result, in the step Observe, is a template that turns the output into facts, one a line.
@@ -69,6 +72,14 @@ func (b *ExecCommandApplyConfiguration) WithEnv(values ...*ExecVariableApplyConf
 // If called multiple times, the Stdin field is set to the value of the last call.
 func (b *ExecCommandApplyConfiguration) WithStdin(value string) *ExecCommandApplyConfiguration {
 	b.Stdin = &value
+	return b
+}
+
+// WithOutput sets the Output field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Output field is set to the value of the last call.
+func (b *ExecCommandApplyConfiguration) WithOutput(value string) *ExecCommandApplyConfiguration {
+	b.Output = &value
 	return b
 }
 

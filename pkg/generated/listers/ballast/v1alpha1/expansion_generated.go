@@ -2,6 +2,22 @@
 
 package v1alpha1
 
+// BackupListerExpansion allows custom methods to be added to
+// BackupLister.
+type BackupListerExpansion interface{}
+
+// BackupNamespaceListerExpansion allows custom methods to be added to
+// BackupNamespaceLister.
+type BackupNamespaceListerExpansion interface{}
+
+// BackupStoreListerExpansion allows custom methods to be added to
+// BackupStoreLister.
+type BackupStoreListerExpansion interface{}
+
+// BackupStoreNamespaceListerExpansion allows custom methods to be added to
+// BackupStoreNamespaceLister.
+type BackupStoreNamespaceListerExpansion interface{}
+
 // ClusterListerExpansion allows custom methods to be added to
 // ClusterLister.
 type ClusterListerExpansion interface{}

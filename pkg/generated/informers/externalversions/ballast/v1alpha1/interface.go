@@ -8,6 +8,10 @@ import (
 
 // Interface provides access to all the informers in this group version.
 type Interface interface {
+	// Backups returns a BackupInformer.
+	Backups() TypedBackupInformer
+	// BackupStores returns a BackupStoreInformer.
+	BackupStores() TypedBackupStoreInformer
 	// Clusters returns a ClusterInformer.
 	Clusters() TypedClusterInformer
 	// ClusterDefinitions returns a ClusterDefinitionInformer.
@@ -25,6 +29,16 @@ type version struct {
 // New returns a new Interface.
 func New(f internalinterfaces.SharedInformerFactory, namespace string, tweakListOptions internalinterfaces.TweakListOptionsFunc) Interface {
 	return &version{factory: f, namespace: namespace, tweakListOptions: tweakListOptions}
+}
+
+// Backups returns a TypedBackupInformer.
+func (v *version) Backups() TypedBackupInformer {
+	return &backupInformer{factory: v.factory, namespace: v.namespace, tweakListOptions: v.tweakListOptions}
+}
+
+// BackupStores returns a TypedBackupStoreInformer.
+func (v *version) BackupStores() TypedBackupStoreInformer {
+	return &backupStoreInformer{factory: v.factory, namespace: v.namespace, tweakListOptions: v.tweakListOptions}
 }
 
 // Clusters returns a TypedClusterInformer.

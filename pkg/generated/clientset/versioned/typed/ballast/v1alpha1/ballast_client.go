@@ -5,13 +5,16 @@ package v1alpha1
 import (
 	http "net/http"
 
+	rest "k8s.io/client-go/rest"
+
 	ballastv1alpha1 "github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 	scheme "github.com/ballast-db/ballast/pkg/generated/clientset/versioned/scheme"
-	rest "k8s.io/client-go/rest"
 )
 
 type BallastV1alpha1Interface interface {
 	RESTClient() rest.Interface
+	BackupsGetter
+	BackupStoresGetter
 	ClustersGetter
 	ClusterDefinitionsGetter
 	ClusterVersionsGetter
@@ -20,6 +23,14 @@ type BallastV1alpha1Interface interface {
 // BallastV1alpha1Client is used to interact with features provided by the ballast.dev group.
 type BallastV1alpha1Client struct {
 	restClient rest.Interface
+}
+
+func (c *BallastV1alpha1Client) Backups(namespace string) BackupInterface {
+	return newBackups(c, namespace)
+}
+
+func (c *BallastV1alpha1Client) BackupStores(namespace string) BackupStoreInterface {
+	return newBackupStores(c, namespace)
 }
 
 func (c *BallastV1alpha1Client) Clusters(namespace string) ClusterInterface {

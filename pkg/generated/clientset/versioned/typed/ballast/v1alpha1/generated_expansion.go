@@ -2,6 +2,10 @@
 
 package v1alpha1
 
+type BackupExpansion interface{}
+
+type BackupStoreExpansion interface{}
+
 type ClusterExpansion interface{}
 
 type ClusterDefinitionExpansion interface{}

@@ -3,13 +3,22 @@
 package fake
 
 import (
-	v1alpha1 "github.com/ballast-db/ballast/pkg/generated/clientset/versioned/typed/ballast/v1alpha1"
 	rest "k8s.io/client-go/rest"
 	testing "k8s.io/client-go/testing"
+
+	v1alpha1 "github.com/ballast-db/ballast/pkg/generated/clientset/versioned/typed/ballast/v1alpha1"
 )
 
 type FakeBallastV1alpha1 struct {
 	*testing.Fake
+}
+
+func (c *FakeBallastV1alpha1) Backups(namespace string) v1alpha1.BackupInterface {
+	return newFakeBackups(c, namespace)
+}
+
+func (c *FakeBallastV1alpha1) BackupStores(namespace string) v1alpha1.BackupStoreInterface {
+	return newFakeBackupStores(c, namespace)
 }
 
 func (c *FakeBallastV1alpha1) Clusters(namespace string) v1alpha1.ClusterInterface {

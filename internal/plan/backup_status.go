@@ -1,0 +1,82 @@
+package plan
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/ballast-db/ballast/internal/render"
+	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
+)
+
+// describeBackups keeps what was last known while no primary can be heard, so that a failover changes nothing.
+func (p *planner) describeBackups(g *group) {
+	if p.Cluster.Spec.Backup == nil {
+		p.plan.status.Backup = nil
+		return
+	}
+	status, state := cmp.Or(p.plan.status.Backup, &v1alpha1.ClusterBackupStatus{}), g.archiveState()
+	p.plan.status.Backup, status.Life, status.LastScheduleTime = status, render.LifeOf(p.Cluster).ID, stamp(p.lastScheduled())
+	switch was := meta.FindStatusCondition(p.Cluster.Status.Conditions, v1alpha1.ConditionBackedUp); {
+	case p.Cluster.Spec.Stopped && status.RestorableFrom != nil && status.RestorableUntil == nil:
+		status.RestorableUntil = stamp(p.Now) // The members have yet to be told, and ship all that they have acknowledged.
+		p.plan.backedUp = p.backupVerdict(status, true)
+	case was != nil && (p.Cluster.Spec.Stopped || state == nil):
+		p.plan.backedUp = &Wait{Reason: was.Reason, Message: was.Message}
+	case state == nil:
+		p.plan.backedUp = p.backupVerdict(status, false)
+	case state.Problem != "":
+		if status.RestorableFrom != nil && state.HasLog {
+			status.RestorableUntil = cmp.Or(stamp(state.Until), status.RestorableUntil, stamp(p.Now.Add(-time.Minute)))
+		}
+		problem := &Wait{Reason: cmp.Or(reasonPattern.FindString(state.Reason), ReasonArchiveFailing), Message: state.Problem}
+		if state.HasLog {
+			problem.Message = "the log is not being archived: " + state.Problem + "; members keep it until it takes a fifth of their volumes, and then the archive gets a gap"
+		}
+		p.plan.backedUp = new(summarize([]Wait{*problem}))
+	default:
+		// It is rounded up, so that it can be restored.
+		status.RestorableFrom, status.RestorableUntil, status.LastBackupTime = nil, nil, stamp(state.Last)
+		if !state.From.IsZero() {
+			status.RestorableFrom = stamp(state.From.Add(time.Second - 1))
+		}
+		if !state.HasLog {
+			status.RestorableFrom, status.RestorableUntil = stamp(state.From), stamp(state.Last)
+		}
+		p.plan.backedUp = p.backupVerdict(status, state.HasLog)
+	}
+}
+
+// reasonPattern keeps what an agent says from making the status invalid.
+var reasonPattern = regexp.MustCompile(`^[A-Z][A-Za-z]{0,40}$`)
+
+func (p *planner) backupVerdict(status *v1alpha1.ClusterBackupStatus, hasLog bool) *Wait {
+	for _, backup := range slices.Backward(p.inPolicy()) {
+		switch record := recordOf(backup); {
+		case record.Phase == v1alpha1.BackupFailed:
+			return progress(ReasonBackupFailed, "Backup %s has failed: %s", backup.Name, record.Message)
+		case hasFailed(record):
+			return progress(ReasonDrillFailed, "Backup %s has failed its drill: %s", backup.Name, record.Drill.Message)
+		case !isOver(record):
+			continue
+		}
+		break
+	}
+	show := func(t *metav1.Time) string { return t.UTC().Format(time.RFC3339) }
+	switch {
+	case status.RestorableFrom == nil && status.LastBackupTime != nil:
+		return progress(ReasonLogBroken, "the archived log does not go on from any backup, so no later moment can be restored until the next one is taken")
+	case status.RestorableFrom == nil:
+		return progress(ReasonNoBackupYet, "the store has no backup of this Cluster yet")
+	case !hasLog:
+		return progress(ReasonRestorable, "the last backup is of %s", show(cmp.Or(status.LastBackupTime, status.RestorableFrom)))
+	case status.RestorableUntil != nil:
+		return progress(ReasonRestorable, "any moment from %s to %s can be restored", show(status.RestorableFrom), show(status.RestorableUntil))
+	default:
+		return progress(ReasonRestorable, "any moment since %s can be restored; the archive is less than a minute behind", show(status.RestorableFrom))
+	}
+}
