@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -18,6 +19,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"sigs.k8s.io/randfill"
 
+	"github.com/ballast-db/ballast/internal/backup"
 	"github.com/ballast-db/ballast/internal/render"
 	"github.com/ballast-db/ballast/internal/wire"
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
@@ -29,6 +31,8 @@ var types = []any{
 	v1alpha1.Cluster{}, v1alpha1.ClusterDefinition{}, v1alpha1.ClusterVersion{}, render.Lifecycle{},
 	wire.Record{}, wire.Report{}, wire.Found{}, wire.Roster{}, wire.Fence{}, wire.Promote{}, wire.Resign{}, wire.Reload{}, wire.Restart{},
 	wire.CreateLogin{}, wire.Heartbeat{}, wire.Stream{}, wire.Job{}, wire.Accounts{}, wire.Outcome{},
+	v1alpha1.Backup{}, v1alpha1.BackupStore{}, render.BackupRecord{}, backup.Manifest{}, backup.Drill{}, backup.Head{},
+	wire.Stores{}, wire.Dump{}, wire.Dumped{}, wire.BackupOutcome{}, wire.Import{},
 }
 
 func TestEveryFieldOfAnEarlierReleaseIsKept(t *testing.T) {
@@ -84,6 +88,7 @@ func writeFixtures(t *testing.T, dir string) {
 	require.NoError(t, os.Mkdir(dir, 0o755))
 	filler := apifuzzer.FuzzerFor(metafuzzer.Funcs, rand.NewSource(1), serializer.CodecFactory{}).NilChance(0).NumElements(1, 1).Funcs(
 		func(text *string, c randfill.Continue) { *text = string(rune('a' + c.Intn(26))) },
+		func(at *time.Time, c randfill.Continue) { *at = time.Unix(int64(c.Int31()), 0).UTC() },
 		func(holds *bool, _ randfill.Continue) { *holds = true },
 	)
 	for _, example := range types {

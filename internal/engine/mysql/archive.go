@@ -30,7 +30,7 @@ type logCursor struct {
 // logFile is an open file of the binary log.
 type logFile struct {
 	*os.File
-	// head is all before its previous GTIDs. With any of its transactions after it, it makes a binary log.
+	// head is all before its first transaction. With any of those after it, it makes a binary log.
 	head []byte
 	logCursor
 }
@@ -91,26 +91,28 @@ func openLogFile(path string, purged gtids) (_ *logFile, err error) {
 	if err != nil {
 		return nil, err
 	}
-	reader := bufio.NewReader(opened)
-	head, headErr := readHead(reader)
-	previous, previousErr := readEvent(reader, previousEvent)
+	format, previous, err := readHead(bufio.NewReader(opened))
 	var before gtids
-	if err = cmp.Or(headErr, previousErr); err == nil {
+	if err == nil {
 		before, err = parsePrevious(previous[eventHeaderSize:])
 	}
 	if err != nil {
 		return nil, errors.Join(err, opened.Close())
 	}
-	return &logFile{File: opened, head: head, logCursor: logCursor{path, int64(len(head) + len(previous)), before.with(purged).count()}}, nil
+	head := slices.Concat([]byte(binlogMagic), format, previous)
+	return &logFile{File: opened, head: head, logCursor: logCursor{path, int64(len(head)), before.with(purged).count()}}, nil
 }
 
-func readHead(from *bufio.Reader) ([]byte, error) {
+// readHead returns the two events with which a binary log begins.
+func readHead(from *bufio.Reader) (format, previous []byte, err error) {
 	magic := make([]byte, len(binlogMagic))
 	if _, err := io.ReadFull(from, magic); err != nil || string(magic) != binlogMagic {
-		return nil, cmp.Or(err, errBadEvent)
+		return nil, nil, cmp.Or(err, errBadEvent)
 	}
-	format, err := readEvent(from, formatEvent)
-	return append(magic, format...), err
+	if format, err = readEvent(from, formatEvent); err == nil {
+		previous, err = readEvent(from, previousEvent)
+	}
+	return format, previous, err
 }
 
 func readEvent(from *bufio.Reader, kind byte) ([]byte, error) {

@@ -35,8 +35,12 @@ func (d *Driver) Applied(ctx context.Context, _ engine.Setup) (wire.Position, er
 }
 
 func executedBy(ctx context.Context, admin *session) (wire.Position, error) {
-	state, err := readPrimary(ctx, admin)
-	return state.executed.count(), err
+	var text string
+	if err := admin.QueryRowContext(ctx, "SELECT @@global.gtid_executed").Scan(&text); err != nil {
+		return 0, err
+	}
+	executed, err := parseGTIDs(text)
+	return executed.count(), err
 }
 
 // tool is one of MySQL's clients. Its password is in no argument.

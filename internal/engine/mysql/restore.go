@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/ballast-db/ballast/internal/engine"
@@ -106,16 +107,15 @@ func (r *replay) all(ctx context.Context, from engine.Recovery) error {
 // add reports whether it has come to a transaction that is not wanted.
 func (r *replay) add(stretch engine.Stretch) (isOver bool, err error) {
 	body := bufio.NewReader(stretch.Body)
-	head, err := readHead(body)
+	head, previous, err := readHead(body)
 	if err != nil {
 		return false, err
 	}
-	if r.batch != nil {
-		head = head[len(binlogMagic):]
-	} else if r.file, err = os.Create(filepath.Join(r.dir, relayFile)); err != nil {
-		return false, err
-	} else {
-		r.batch = bufio.NewWriter(r.file)
+	if r.batch == nil {
+		if r.file, err = os.Create(filepath.Join(r.dir, relayFile)); err != nil {
+			return false, err
+		}
+		r.batch, head = bufio.NewWriter(r.file), slices.Concat([]byte(binlogMagic), head, previous)
 	}
 	_, _ = r.batch.Write(head) // Flush repeats any error.
 	for at := stretch.From; at < stretch.To && !isOver; at++ {

@@ -28,7 +28,7 @@ func TestLogStart(t *testing.T) {
 	for _, name := range []string{"archive_status", "00000002.history", "000000010000000000000002.00000028.backup", "0000000100000002000000FF", "000000020000000200000003"} {
 		require.NoError(t, os.MkdirAll(filepath.Join(dir, "pg_wal", name), 0o700))
 	}
-	start, err := logStart(dir, 16<<20)
+	start, err := logStart(dir)
 	require.NoError(t, err)
 	assert.EqualValues(t, 0x2_03000000, start)
 }

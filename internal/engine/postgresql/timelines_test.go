@@ -11,7 +11,7 @@ import (
 	"github.com/ballast-db/ballast/internal/wire"
 )
 
-func walDir(t *testing.T, files map[string]string) timelines {
+func logWith(t *testing.T, files map[string]string) timelines {
 	t.Helper()
 	dir := t.TempDir()
 	for name, content := range files {
@@ -21,7 +21,7 @@ func walDir(t *testing.T, files map[string]string) timelines {
 }
 
 func TestPublishFillsInAncestorsAndSkippedEpochs(t *testing.T) {
-	wal := walDir(t, map[string]string{"00000012.history": "1\t0/3000000\tno target\n\n11\t1/A0\tno target\n"})
+	wal := logWith(t, map[string]string{"00000012.history": "1\t0/3000000\tno target\n\n11\t1/A0\tno target\n"})
 	history, err := wal.publish(18)
 	require.NoError(t, err)
 	assert.Equal(t, []wire.Tip{{Epoch: 1, Position: 0x3000000}, {Epoch: 11, Position: 0x1_000000A0}}, history)
@@ -38,7 +38,7 @@ func TestPublishFillsInAncestorsAndSkippedEpochs(t *testing.T) {
 
 func TestOnlyTimelinesThatTheLogReachedAreKept(t *testing.T) {
 	const genuine = "1\t0/3000000\tno target\n"
-	wal := walDir(t, map[string]string{
+	wal := logWith(t, map[string]string{
 		"00000002.history": placeholder, "00000003.history": genuine, "00000004.history": placeholder, "00000005.history": genuine,
 		"000000040000000000000003": "", "summaries": "", "a": "",
 	})

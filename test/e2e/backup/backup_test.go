@@ -50,3 +50,10 @@ func requireFailedRestore(t *testing.T, k lab.Kubectl, cluster, cause string) {
 	require.Equal(t, "False 0", k.Get(t, "db/"+cluster, readyStatus+" 0{.status.readyReplicas}"))
 	require.Error(t, k.Try("get", "secret", cluster+"-app").Err)
 }
+
+// mysql runs statements with the image's own client, in a Cluster's first member.
+func mysql(t *testing.T, k lab.Kubectl, cluster string, login map[string]string, statements string) string {
+	t.Helper()
+	return k.Stdin(login["password"]+"\n"+statements).Run(t, "exec", "-i", cluster+"-0", "-c", "database", "--", "sh", "-ec",
+		`read -r MYSQL_PWD; export MYSQL_PWD; exec mysql --no-defaults -N -h 127.0.0.1 --default-character-set=utf8mb4 -u "$0" "$1"`, login["username"], login["database"])
+}

@@ -19,11 +19,12 @@ import (
 
 	"github.com/ballast-db/ballast/internal/backup"
 	"github.com/ballast-db/ballast/internal/backup/s3"
+	"github.com/ballast-db/ballast/internal/wire"
 )
 
 var (
 	life    = backup.Life{Namespace: "team", Cluster: "shop", ID: "first"}
-	subject = backup.Subject{Name: "nightly", Definition: "postgresql", Topology: "replicated", Version: "18.6"}
+	subject = backup.Subject{Name: "nightly", Engine: wire.Engine{Definition: "postgresql", Version: "18.6", Major: "18"}}
 )
 
 const folder = "v1/team/shop/first/backups/"
@@ -43,10 +44,10 @@ func history(t testing.TB, bucket *s3.Bucket) *backup.History {
 	return h
 }
 
-func dump(from io.Reader) func(context.Context, io.Writer) error {
-	return func(_ context.Context, to io.Writer) error {
+func dump(from io.Reader) backup.Dump {
+	return func(_ context.Context, to io.Writer) (wire.Tip, error) {
 		_, err := io.Copy(to, from)
-		return err
+		return wire.Tip{}, err
 	}
 }
 
@@ -178,19 +179,20 @@ func TestAStoreThatFailsIsNotTakenForDamage(t *testing.T) {
 func TestABackupThatIsCutOffIsNone(t *testing.T) {
 	h := history(t, open(t, config(t)))
 	lost := errors.New("the source has gone")
-	_, err := h.Save(t.Context(), subject, nil, &backup.Progress{}, func(ctx context.Context, to io.Writer) error {
-		return errors.Join(dump(io.LimitReader(endlessNoise(), 2*backup.PieceSize))(ctx, to), lost)
+	_, err := h.Save(t.Context(), subject, nil, &backup.Progress{}, func(ctx context.Context, to io.Writer) (wire.Tip, error) {
+		end, err := dump(io.LimitReader(endlessNoise(), 2*backup.PieceSize))(ctx, to)
+		return end, errors.Join(err, lost)
 	})
 	require.ErrorIs(t, err, lost)
 
-	stalls := func(ctx context.Context, to io.Writer) error {
-		_ = dump(io.LimitReader(endlessNoise(), 2*backup.PieceSize))(ctx, to)
+	stalls := func(ctx context.Context, to io.Writer) (wire.Tip, error) {
+		_, _ = dump(io.LimitReader(endlessNoise(), 2*backup.PieceSize))(ctx, to)
 		<-ctx.Done()
-		return ctx.Err()
+		return wire.Tip{}, ctx.Err()
 	}
 	for _, c := range []struct {
 		refused string
-		dump    func(context.Context, io.Writer) error
+		dump    backup.Dump
 	}{
 		{"data.000001", dump(endlessNoise())}, {"data.000000", stalls},
 		{"data.000000", dump(&bytes.Buffer{})}, {"SHA256SUMS", dump(&bytes.Buffer{})}, {"manifest.json", dump(&bytes.Buffer{})},
@@ -204,8 +206,8 @@ func TestABackupThatIsCutOffIsNone(t *testing.T) {
 
 func TestEachLifeAndTenantIsApart(t *testing.T) {
 	bucket, created := open(t, config(t)), time.Date(2026, 9, 30, 23, 0, 0, 0, time.FixedZone("", -2*60*60))
-	earlier := backup.Life{Namespace: "team", Cluster: "shop", ID: backup.LifeID(created, "f")}
-	later := backup.Life{Namespace: "team", Cluster: "shop", ID: backup.LifeID(created.UTC().Add(time.Second), "a")}
+	earlier := backup.Life{Namespace: "team", Cluster: "shop", ID: wire.LifeID(created, "f")}
+	later := backup.Life{Namespace: "team", Cluster: "shop", ID: wire.LifeID(created.UTC().Add(time.Second), "a")}
 	for _, life := range []backup.Life{later, earlier, {Namespace: "team", Cluster: "shop-2", ID: "x"}, {Namespace: "team-2", Cluster: "shop", ID: "x"}} {
 		h, err := backup.Open(bucket, life)
 		require.NoError(t, err)

@@ -19,12 +19,13 @@ func TestTheLastGoodBackupOutlastsTheRetention(t *testing.T) {
 	old, good, bad := save(t, h, nil, []byte("old")), save(t, h, nil, []byte("good")), save(t, h, nil, []byte("bad"))
 	require.NoError(t, h.RecordDrill(t.Context(), bad, backup.Drill{Ended: time.Now(), Failure: "the engine did not start"}))
 
-	removed, err := h.Prune(t.Context(), time.Now(), time.Hour)
+	kept, err := h.Prune(t.Context(), time.Now(), time.Hour)
 	require.NoError(t, err)
-	assert.Empty(t, removed)
-	removed, err = h.Prune(t.Context(), time.Now().Add(year), time.Hour)
+	assert.Len(t, kept, 3)
+	kept, err = h.Prune(t.Context(), time.Now().Add(year), time.Hour)
 	require.NoError(t, err)
-	assert.Equal(t, []backup.Backup{old}, removed)
+	assert.Len(t, kept, 2)
+	assert.NotContains(t, kept, old)
 
 	folders, err := bucket.Folders(t.Context(), folder[:len(folder)-1])
 	require.NoError(t, err)
