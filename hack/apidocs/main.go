@@ -31,7 +31,10 @@ type reference struct {
 func main() {
 	r := reference{definitions: openapi.GetOpenAPIDefinitions(spec.MustCreateRef), printed: map[string]bool{}}
 	fmt.Print(header)
-	for _, kind := range []string{v1alpha1.Cluster{}.OpenAPIModelName(), v1alpha1.ClusterDefinition{}.OpenAPIModelName(), v1alpha1.ClusterVersion{}.OpenAPIModelName()} {
+	for _, kind := range []string{
+		v1alpha1.Cluster{}.OpenAPIModelName(), v1alpha1.Backup{}.OpenAPIModelName(), v1alpha1.BackupStore{}.OpenAPIModelName(),
+		v1alpha1.ClusterDefinition{}.OpenAPIModelName(), v1alpha1.ClusterVersion{}.OpenAPIModelName(),
+	} {
 		r.print(kind, "##")
 	}
 }

@@ -20,6 +20,8 @@ const (
 	lookLimit = 45 * time.Second
 	// farewellLimit is how long a primary that shuts down goes on shipping. Its pod has a minute in all.
 	farewellLimit = 25 * time.Second
+	// A store that has not answered at all within greetingLimit holds up no deletion of a namespace.
+	greetingLimit = 8 * time.Second
 )
 
 var errDeposed = errors.New("the store has the log of a later epoch")
@@ -120,6 +122,11 @@ func (a *agent) closeArchive(ctx context.Context) error {
 	}
 	x, err := a.newArchivist(connection, order.Life, last.Epoch)
 	if err != nil {
+		return err
+	}
+	greeting, cancel := context.WithTimeout(ctx, greetingLimit)
+	defer cancel()
+	if err := x.resume(greeting, last); err != nil {
 		return err
 	}
 	return x.ship(ctx, true)

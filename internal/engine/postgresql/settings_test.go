@@ -43,5 +43,5 @@ func TestReplicationVerifiesItsSource(t *testing.T) {
 }
 
 func TestTheServerKnowsTheDriversAccounts(t *testing.T) {
-	assert.Equal(t, wire.Driver{Admin: adminRole, Replication: replicationRole}, wire.DriverNamed("postgresql"))
+	assert.Equal(t, wire.Driver{Admin: adminRole, Replication: replicationRole, Dumps: true, Imports: true}, wire.DriverNamed("postgresql"))
 }

@@ -3,9 +3,8 @@
 package v1alpha1
 
 import (
-	v1 "k8s.io/api/core/v1"
-
 	ballastv1alpha1 "github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
+	v1 "k8s.io/api/core/v1"
 )
 
 // ClusterSpecApplyConfiguration represents a declarative configuration of the ClusterSpec type for use

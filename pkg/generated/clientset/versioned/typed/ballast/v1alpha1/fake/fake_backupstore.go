@@ -3,11 +3,10 @@
 package fake
 
 import (
-	gentype "k8s.io/client-go/gentype"
-
 	v1alpha1 "github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 	ballastv1alpha1 "github.com/ballast-db/ballast/pkg/generated/applyconfiguration/ballast/v1alpha1"
 	typedballastv1alpha1 "github.com/ballast-db/ballast/pkg/generated/clientset/versioned/typed/ballast/v1alpha1"
+	gentype "k8s.io/client-go/gentype"
 )
 
 // fakeBackupStores implements BackupStoreInterface
