@@ -13,7 +13,7 @@ import (
 
 // Both bound memory, on a large node too. The log is compressed beside the engine, and within its limits.
 var (
-	forBackups = []zstd.EOption{zstd.WithEncoderConcurrency(2), zstd.WithWindowSize(2 << 20), zstd.WithZeroFrames(true)}
+	forBackups = []zstd.EOption{zstd.WithEncoderConcurrency(2), zstd.WithWindowSize(2 << 20), zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithZeroFrames(true)}
 	forLog     = []zstd.EOption{zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(256 << 10), zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithLowerEncoderMem(true)}
 )
 

@@ -2,38 +2,28 @@ package postgresql
 
 import (
 	"archive/tar"
-	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"path"
 	"path/filepath"
-	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/ballast-db/ballast/internal/engine"
-	"github.com/ballast-db/ballast/internal/engine/process"
 	"github.com/ballast-db/ballast/internal/wire"
 )
 
-const (
-	labelFile = "backup_label"
-	// gatherInterval is how often a dump takes in the segments that have been filled since.
-	gatherInterval = 2 * time.Second
-)
+// gatherInterval is how often a dump takes in the segments that have been filled since.
+const gatherInterval = 2 * time.Second
 
 const appliedQuery = `SELECT (CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn() ELSE pg_current_wal_flush_lsn() END - '0/0')::bigint`
 
 // consistentQuery is past every page that has been written. On a standby those can be one record ahead of the replay.
 const consistentQuery = `SELECT greatest((` + appliedQuery + `), ((pg_control_recovery()).min_recovery_end_lsn - '0/0')::bigint)`
-
-var labelStart = regexp.MustCompile(`^START WAL LOCATION: \S+ \(file ([0-9A-F]{24})\)`)
 
 // Applied implements engine.Dumper.
 func (d *Driver) Applied(ctx context.Context, _ engine.Setup) (applied wire.Position, err error) {
@@ -46,8 +36,8 @@ func (d *Driver) Applied(ctx context.Context, _ engine.Setup) (applied wire.Posi
 	return applied, err
 }
 
-// Dump implements engine.Dumper. It writes the tar of pg_basebackup, which verifies every page, with the log that it needs put in
-// between the files. pg_basebackup would fetch that only at its end, by when a busy server has dropped the first of it.
+// Dump implements engine.Dumper. It writes a base backup, with the log that it needs put in between the files.
+// The server would send that only at the end, by when a busy one has dropped the first of it.
 func (d *Driver) Dump(ctx context.Context, setup engine.Setup, epoch int64, to io.Writer) (wire.Position, error) {
 	conn, err := d.connect(ctx, "local")
 	if err != nil {
@@ -58,11 +48,12 @@ func (d *Driver) Dump(ctx context.Context, setup engine.Setup, epoch int64, to i
 	if out.history, err = (timelines{filepath.Join(setup.Dir, walDir)}).read(epoch); err != nil {
 		return 0, err
 	}
-	source := conninfo([]setting{{"host", string(d.files.Dir)}, {"port", strconv.Itoa(d.options.Port)}, {"user", adminRole}, {"application_name", "ballast-backup"}})
-	command := d.programs.command("pg_basebackup", []string{
-		"--dbname=" + source, "--pgdata=-", "--format=tar", "--wal-method=none", "--checkpoint=fast", "--no-manifest", "--no-estimate-size", "--no-password",
-	}, nil)
-	if err := process.Read(ctx, command, func(files io.Reader) error { return out.copyFiles(ctx, tar.NewReader(bufio.NewReader(files))) }); err != nil {
+	files, stop, err := d.startBaseBackup(ctx)
+	if err != nil {
+		return 0, err
+	}
+	defer stop()
+	if err := out.copyFiles(ctx, files); err != nil {
 		return 0, err
 	}
 	return out.finish(ctx)
@@ -79,41 +70,26 @@ type dump struct {
 	next segment
 }
 
-func (d *dump) copyFiles(ctx context.Context, files *tar.Reader) error {
-	for gathered := (time.Time{}); ; {
+func (d *dump) copyFiles(ctx context.Context, from *baseBackup) error {
+	for files, gathered := tar.NewReader(from), (time.Time{}); ; {
 		header, err := files.Next()
 		if err == io.EOF {
-			return nil
+			_, err = io.Copy(io.Discard, from) // The server's verdict comes last.
+			return err
 		} else if err != nil {
 			return err
 		}
-		var content io.Reader = files
-		if header.Name == labelFile {
-			if content, err = d.readLabel(files); err != nil {
-				return err
-			}
+		if header.Name != standbySignal {
+			err = d.add(header, files)
 		}
-		if header.Name == standbySignal {
-			continue
-		}
-		if err := d.add(header, content); err != nil {
-			return err
-		}
-		if d.next > 0 && time.Since(gathered) > gatherInterval {
-			if _, err := d.gather(ctx); err != nil {
-				return err
-			}
+		if d.next = max(d.next, segmentAt(from.start)); err == nil && time.Since(gathered) > gatherInterval {
+			_, err = d.gather(ctx)
 			gathered = time.Now()
 		}
+		if err != nil {
+			return err
+		}
 	}
-}
-
-func (d *dump) readLabel(file io.Reader) (io.Reader, error) {
-	label, err := io.ReadAll(file)
-	if match := labelStart.FindSubmatch(label); match != nil {
-		d.next, _ = parseSegment(string(match[1]))
-	}
-	return bytes.NewReader(label), err
 }
 
 func (d *dump) add(header *tar.Header, content io.Reader) error {
@@ -151,7 +127,7 @@ func (d *dump) addSegment(s segment, length int64) error {
 
 func (d *dump) finish(ctx context.Context) (wire.Position, error) {
 	if d.next == 0 {
-		return 0, errors.New("pg_basebackup did not say where its log begins")
+		return 0, errors.New("the server sent no backup")
 	}
 	end, err := d.gather(ctx)
 	if length := int64(end - d.next.start()); err == nil && length > 0 {

@@ -27,7 +27,7 @@ func (d *Driver) Rewind(ctx context.Context, setup engine.Setup, from engine.Sou
 		return err
 	}
 	// It also succeeds when it sees nothing to do, which would leave the stray writes in the log.
-	if _, err := os.Stat(filepath.Join(setup.Dir, labelFile)); err != nil {
+	if _, err := os.Stat(filepath.Join(setup.Dir, "backup_label")); err != nil {
 		return fmt.Errorf("pg_rewind undid nothing: %w", err)
 	}
 	return nil

@@ -83,6 +83,12 @@ func historyText(history []wire.Tip) (text string) {
 	return text
 }
 
+func parseLSN(text string) (wire.Position, error) {
+	var high, low wire.Position
+	_, err := fmt.Sscanf(text, "%X/%X", &high, &low)
+	return high<<32 | low, err
+}
+
 func lsnText(position wire.Position) string {
 	return fmt.Sprintf("%X/%X", position>>32, uint32(position))
 }
