@@ -54,8 +54,5 @@ func TestRetainedClaimsDoNotPassForARestore(t *testing.T) {
 	require.NoError(t, err)
 	requireCauses(t, map[string]string{"spec.restore": "claim data-shop-0 is left of an earlier Cluster"}, s.create(cluster("shop", fields)))
 
-	claim.Annotations = map[string]string{render.AnnotationOrigin: render.OriginOf(versionedCluster("shop", fields))}
-	_, err = claims.Update(t.Context(), claim, metav1.UpdateOptions{})
-	require.NoError(t, err)
-	require.NoError(t, s.create(cluster("shop", fields)).err, "the same manifest takes up its own volumes")
+	require.NoError(t, s.create(cluster("shop", "")).err)
 }

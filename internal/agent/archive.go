@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -98,8 +99,8 @@ func (a *agent) archive(ctx context.Context, term wire.Record, life wire.Life) {
 		// An order without keys is how the server says that the store is no longer this Cluster's to use.
 		if problem := order.Archive.Store.Problem; problem != "" {
 			err = errors.New(problem)
-		} else if err = x.survey(connected, order.Archive.Backups); err == nil {
-			err = x.ship(connected, false)
+		} else {
+			err = cmp.Or(x.ship(connected, false), x.survey(connected, order.Archive.Backups))
 		}
 		if connected.Err() == nil {
 			x.show(err)

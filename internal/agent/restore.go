@@ -39,6 +39,7 @@ func (a *agent) buildFirst(ctx context.Context, initialize func(context.Context,
 		case err == nil:
 			a.member.setProblem(engineProblem, "")
 			return nil
+		case errors.Is(err, errStoreChanged):
 		case errors.Is(err, backup.ErrNotYet):
 			a.showProgress("waits for the original to archive the last of its log")
 			sleep(ctx, time.Second, ordered)
@@ -61,7 +62,7 @@ func restoreStore(order wire.Stores) *wire.Store {
 	return &order.Restore.Store
 }
 
-func (a *agent) restore(ctx context.Context, dir string) error {
+func (a *agent) restore(ctx context.Context, dir string) (err error) {
 	dumper, can := a.driver.(engine.Dumper)
 	order := a.stores.get().Restore
 	if !can || order == nil {
@@ -72,6 +73,7 @@ func (a *agent) restore(ctx context.Context, dir string) error {
 		return err
 	}
 	defer disconnect()
+	defer func() { err = cmp.Or(context.Cause(ctx), err) }()
 	choice, err := backup.Choose(ctx, connection.Bucket, *order, time.Now())
 	if err != nil {
 		return err
@@ -79,7 +81,7 @@ func (a *agent) restore(ctx context.Context, dir string) error {
 	slog.Info("Restores", "backup", choice.Location(choice.Backup), "stretches", len(choice.Stretches), "until", order.Time)
 	r := &restoration{choice: choice, keys: connection.Keys}
 	defer every(progressInterval, func() { a.showProgress(r.progress()) })()
-	return cmp.Or(dumper.Restore(ctx, a.setup(dir), r.recovery(ctx, order.Time)), context.Cause(ctx))
+	return dumper.Restore(ctx, a.setup(dir), r.recovery(ctx, order.Time))
 }
 
 // restoration is a Choice on its way into an engine.

@@ -90,6 +90,7 @@ func (x *archivist) shipOne(ctx context.Context, archiver engine.Archiver, head 
 func (x *archivist) save(ctx context.Context, head backup.Head) error {
 	ctx, cancel := context.WithTimeout(ctx, lookLimit)
 	defer cancel()
+	head.Saved = time.Now().UTC()
 	err := x.history.SaveHead(ctx, head)
 	if err == nil {
 		x.head, x.saved = head, time.Now()

@@ -87,7 +87,7 @@ func (h *History) describe(ctx context.Context, id string) (Backup, error) {
 		return Backup{}, err
 	}
 	backup.Drill = &Drill{}
-	if json.Unmarshal(text, backup.Drill) != nil || backup.Drill.Ended.IsZero() {
+	if len(text) > maxRecord || json.Unmarshal(text, backup.Drill) != nil || backup.Drill.Ended.IsZero() {
 		backup.Drill = nil // The backup itself may be sound.
 	}
 	return backup, nil

@@ -26,6 +26,8 @@ type Head struct {
 	Since    wire.Position `json:"since"`
 	Position wire.Position `json:"position"`
 	Until    time.Time     `json:"until,omitzero"`
+	// Saved is when this was written. Under a backlog that is long after Until.
+	Saved time.Time `json:"saved"`
 	// Closed is set by a primary that has shut down.
 	Closed bool `json:"closed,omitempty"`
 }
@@ -96,14 +98,14 @@ func (h Head) Continue(epoch int64, history []wire.Tip, end wire.Position) Head 
 		}
 	}
 	next.Position = min(h.Position, shared)
-	if next.Since = min(h.Since, next.Position); h.Position < shared {
+	if next.Since = min(h.Since, next.Position); h.Position <= shared {
 		next.Until = h.Until
 	}
 	return next
 }
 
 // isKeptUp reports whether more of the log can be expected within moments.
-func (h Head) isKeptUp(now time.Time) bool { return !h.Closed && now.Sub(h.Until) < MaxLag }
+func (h Head) isKeptUp(now time.Time) bool { return !h.Closed && now.Sub(h.Saved) < MaxLag }
 
 // Bases returns the backups from which the log is unbroken to its head, the oldest first.
 func (h Head) Bases(backups []Backup) []Backup {

@@ -20,6 +20,7 @@ func TestAPrimaryGoesOnFromWhatItsLogShares(t *testing.T) {
 	}{
 		"a restart":                     {2, stored.History, Head{Since: 50, Position: 200, Until: until}},
 		"more was acknowledged":         {3, []wire.Tip{{Epoch: 1, Position: 100}, {Epoch: 2, Position: 250}}, Head{Since: 50, Position: 200, Until: until}},
+		"nothing more was written":      {3, []wire.Tip{{Epoch: 1, Position: 100}, {Epoch: 2, Position: 200}}, Head{Since: 50, Position: 200, Until: until}},
 		"more was archived":             {3, []wire.Tip{{Epoch: 1, Position: 100}, {Epoch: 2, Position: 150}}, Head{Since: 50, Position: 150}},
 		"an epoch is given up":          {3, []wire.Tip{{Epoch: 1, Position: 120}}, Head{Since: 50, Position: 100}},
 		"all that there is is given up": {3, []wire.Tip{{Epoch: 1, Position: 40}}, Head{Since: 40, Position: 40}},

@@ -13,6 +13,9 @@ import (
 // Format rises when an older Ballast could no longer restore a backup.
 const Format = 1
 
+// maxRecord bounds a manifest or a drill, of which a catalog holds many.
+const maxRecord = 8 << 10
+
 // ErrDamaged is in the error for a file that is missing or is not what was written. Trying again will not help.
 var ErrDamaged = errors.New("the backup is damaged")
 
@@ -52,6 +55,9 @@ type Drill struct {
 }
 
 func parseManifest(text []byte) (manifest Manifest, err error) {
+	if len(text) > maxRecord {
+		return Manifest{}, fmt.Errorf("%w: its manifest has more than %d bytes", ErrDamaged, maxRecord)
+	}
 	// A newer format may give any other field another type.
 	var header struct {
 		Format int `json:"format"`
@@ -78,5 +84,6 @@ func put[Record Manifest | Drill | Head](ctx context.Context, h *History, key st
 
 // RecordDrill replaces the result of any earlier one.
 func (h *History) RecordDrill(ctx context.Context, backup Backup, drill Drill) error {
+	drill.Failure = fmt.Sprintf("%.1000s", drill.Failure)
 	return put(ctx, h, h.key(backup.ID, drillFile), drill)
 }

@@ -45,3 +45,16 @@ func Pool(certs []byte) (*x509.CertPool, error) {
 	}
 	return pool, nil
 }
+
+// IssuedBy accepts a server whose certificate is from those authorities, whatever names it has.
+func IssuedBy(authorities []byte) (*tls.Config, error) {
+	roots, err := Pool(authorities)
+	return &tls.Config{InsecureSkipVerify: true, VerifyConnection: func(state tls.ConnectionState) error {
+		chain := x509.NewCertPool()
+		for _, certificate := range state.PeerCertificates[1:] {
+			chain.AddCert(certificate)
+		}
+		_, err := state.PeerCertificates[0].Verify(x509.VerifyOptions{Roots: roots, Intermediates: chain})
+		return err
+	}}, err
+}

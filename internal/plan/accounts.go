@@ -45,6 +45,9 @@ func (p *planner) accounts(g *group, parts []*part, c credentials) {
 	if wanted != nil {
 		converge(p, wanted, correctRegister, secretSubject(render.SystemSecretName(p.Cluster.Name)), secretSubject(render.MemberSecretName(p.Cluster.Name)))
 	}
+	if p.isImporting(g) {
+		return
+	}
 	p.bindings(render.OrderOf(live).Accounts, done, c.certificates.ServingCA)
 	if isCurrent {
 		p.removeBindings()

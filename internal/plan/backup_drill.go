@@ -2,6 +2,7 @@ package plan
 
 import (
 	"path"
+	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
 
@@ -9,6 +10,9 @@ import (
 	"github.com/ballast-db/ballast/internal/wire"
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
+
+// drillStartLimit outlasts the drill before it.
+const drillStartLimit = 48 * time.Hour
 
 func (p *backupPlanner) drill(backup *v1alpha1.Backup, status v1alpha1.BackupStatus, isOrphan bool) {
 	job, drill := find[*batchv1.Job](p.Children, render.DrillJobName(backup)), status.Drill
@@ -19,6 +23,8 @@ func (p *backupPlanner) drill(backup *v1alpha1.Backup, status v1alpha1.BackupSta
 		drill.Phase, drill.Duration, drill.Message = v1alpha1.DrillFailed, durationOf(outcome), outcome.Failure
 	case isOrphan:
 		status.Drill = nil // It was never carried out.
+	case job == nil && p.Now.Sub(status.CompletionTime.Time) > drillStartLimit:
+		drill.Phase, drill.Message = v1alpha1.DrillFailed, "its Job could not be made; the Cluster's events or status say why"
 	case p.main == nil:
 		drill.Message = p.unusable.Error()
 	case job == nil:

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -72,6 +73,11 @@ func (p *backupPlanner) copy(backup *v1alpha1.Backup, isOrphan bool, lastEnded t
 		return
 	}
 	wait := "waits for the Cluster to be created, and to have a primary"
+	if p.unusable != nil {
+		wait = "waits for the Cluster's definition: " + p.unusable.Error()
+	} else if p.canCopy() {
+		wait = "waits for its Job; if that lasts, the Cluster's events say why"
+	}
 	switch deadline := slices.MaxFunc([]time.Time{backup.CreationTimestamp.Time, lastEnded}, time.Time.Compare).Add(startLimit); {
 	case p.Cluster.Spec.Stopped:
 		p.fail(backup, "Cluster %s is stopped", p.Cluster.Name)
@@ -79,15 +85,13 @@ func (p *backupPlanner) copy(backup *v1alpha1.Backup, isOrphan bool, lastEnded t
 		p.fail(backup, "%v", p.blueprint.CheckBackups())
 	case p.store(backup.Spec.StoreReference).Problem != "":
 		p.fail(backup, "%s", p.store(backup.Spec.StoreReference).Problem)
-	case p.canCopy():
-		p.do("Job", Create{p.blueprint.BackupJob(backup, p.Images)})
-	case p.Now.After(deadline) && p.HasHeardFromAll():
-		p.fail(backup, "the Cluster has had no primary to copy for %s", startLimit)
+	case p.Now.After(deadline) && backup.Status.Phase == v1alpha1.BackupPending && backup.Status.Message == wait:
+		p.fail(backup, "for %s, it %s", startLimit, strings.Replace(wait, "waits", "has waited", 1))
 	default:
-		if p.recheckAt(deadline.Add(time.Second)); p.unusable != nil {
-			wait = p.unusable.Error()
+		p.recheckAt(slices.MaxFunc([]time.Time{deadline, p.Now}, time.Time.Compare).Add(time.Second))
+		if p.show(backup, v1alpha1.BackupStatus{Phase: v1alpha1.BackupPending, Message: wait}); p.canCopy() {
+			p.do("Job", Create{p.blueprint.BackupJob(backup, p.Images)})
 		}
-		p.show(backup, v1alpha1.BackupStatus{Phase: v1alpha1.BackupPending, Message: wait})
 	}
 }
 
@@ -151,7 +155,10 @@ func (p *backupPlanner) workerOf(job *batchv1.Job) (_ *corev1.Pod, wait string, 
 			since = p.Now
 		case member.Report != nil:
 			return pod, "", false
-		case pod.Status.Phase == corev1.PodRunning:
+		case pod.Status.Phase == corev1.PodRunning && hasCrashed(pod): // A sidecar keeps it running.
+			p.remove(pod)
+			since = p.Now
+		case pod.Status.Phase == corev1.PodRunning, pod.Status.Phase == corev1.PodFailed && job.Status.Failed == 0:
 			// It may be at work, or have just ended. One that gets no order gives up by itself.
 			wait, since = fmt.Sprintf("the agent of %s does not answer on port %d", pod.Name, wire.AgentPort), p.Now
 		case pod.CreationTimestamp.After(since):
@@ -165,7 +172,11 @@ func (p *backupPlanner) workerOf(job *batchv1.Job) (_ *corev1.Pod, wait string, 
 		return nil, "Job " + job.Name + " has lost its pods, or run out of time: " + wait, true
 	}
 	p.recheckAt(p.Now.Add(keysInterval))
-	return nil, wait, p.Now.Sub(since) > startLimit && (job.Status.Failed == 0 || slices.ContainsFunc(p.podsOf(job), isPending))
+	return nil, wait, p.Now.Sub(since) > startLimit && (job.Status.Failed == 0 || p.PodRefusals[job.UID] != "" || slices.ContainsFunc(p.podsOf(job), isPending))
+}
+
+func hasCrashed(pod *corev1.Pod) bool {
+	return slices.ContainsFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool { return c.Name == render.JobContainer && c.State.Terminated != nil })
 }
 
 func isPending(pod *corev1.Pod) bool { return pod.Status.Phase == corev1.PodPending }

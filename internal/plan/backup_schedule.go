@@ -21,6 +21,12 @@ func isAutomatic(backup *v1alpha1.Backup) bool {
 	return backup.Labels[v1alpha1.LabelAutomatic] == "true"
 }
 
+// counts is false until a Backup is over, and for one of a user's that was never tried, as when the Cluster was stopped.
+func counts(backup *v1alpha1.Backup) bool {
+	status := recordOf(backup)
+	return isOver(status) && (isAutomatic(backup) || status.Duration != nil)
+}
+
 // lastScheduled outlasts the Backup that it is of.
 func (s Snapshot) lastScheduled() (last time.Time) {
 	if status := s.Cluster.Status.Backup; status != nil && status.LastScheduleTime != nil {
@@ -75,7 +81,7 @@ func (p *backupPlanner) dueTimes(policy *v1alpha1.BackupPolicy, backups []*v1alp
 	var failures int
 	var lastEnded time.Time
 	for _, backup := range backups {
-		if status := recordOf(backup); !isOver(status) || !isAutomatic(backup) && hasFailed(status) {
+		if status := recordOf(backup); !counts(backup) {
 			continue
 		} else if failures, lastEnded = failures+1, status.CompletionTime.Time; !hasFailed(status) {
 			failures = 0

@@ -23,15 +23,21 @@ func (p *planner) describeBackups(g *group) {
 	p.plan.status.Backup, status.Life, status.LastScheduleTime = status, render.LifeOf(p.Cluster).ID, stamp(p.lastScheduled())
 	switch was := meta.FindStatusCondition(p.Cluster.Status.Conditions, v1alpha1.ConditionBackedUp); {
 	case p.Cluster.Spec.Stopped && status.RestorableFrom != nil && status.RestorableUntil == nil:
-		status.RestorableUntil = stamp(p.Now) // The members have yet to be told, and ship all that they have acknowledged.
+		// The members have yet to be told, and a primary ships all that it has acknowledged.
+		if status.RestorableUntil = stamp(p.Now); state == nil || state.Problem != "" {
+			status.RestorableUntil = reachedBy(status, p.Now)
+		}
 		p.plan.backedUp = p.backupVerdict(status, true)
+	case !p.Cluster.Spec.Stopped && !g.hasPrimary() && status.RestorableFrom != nil && !p.brokenSince().IsZero():
+		status.RestorableUntil = cmp.Or(status.RestorableUntil, reachedBy(status, p.brokenSince()))
+		p.plan.backedUp = progress(ReasonNoPrimary, "nothing is backed up while the Cluster has no primary")
 	case was != nil && (p.Cluster.Spec.Stopped || state == nil):
 		p.plan.backedUp = &Wait{Reason: was.Reason, Message: was.Message}
 	case state == nil:
 		p.plan.backedUp = p.backupVerdict(status, false)
 	case state.Problem != "":
 		if status.RestorableFrom != nil && state.HasLog {
-			status.RestorableUntil = cmp.Or(stamp(state.Until), status.RestorableUntil, stamp(p.Now.Add(-time.Minute)))
+			status.RestorableUntil = cmp.Or(stamp(state.Until), status.RestorableUntil, reachedBy(status, p.Now))
 		}
 		problem := &Wait{Reason: cmp.Or(reasonPattern.FindString(state.Reason), ReasonArchiveFailing), Message: state.Problem}
 		if state.HasLog {
@@ -51,18 +57,36 @@ func (p *planner) describeBackups(g *group) {
 	}
 }
 
+// reachedBy is how far an archive that worked until a moment has got at least.
+func reachedBy(status *v1alpha1.ClusterBackupStatus, moment time.Time) *metav1.Time {
+	return stamp(slices.MaxFunc([]time.Time{status.RestorableFrom.Time, moment.Add(-time.Minute)}, time.Time.Compare))
+}
+
+// brokenSince is zero unless the Cluster has been Degraded for longer than a failover takes.
+func (p *planner) brokenSince() time.Time {
+	degraded := meta.FindStatusCondition(p.Cluster.Status.Conditions, v1alpha1.ConditionDegraded)
+	if degraded == nil || degraded.Status != metav1.ConditionTrue {
+		return time.Time{}
+	}
+	if due := degraded.LastTransitionTime.Add(time.Minute); p.Now.Before(due) {
+		p.recheckAt(due)
+		return time.Time{}
+	}
+	return degraded.LastTransitionTime.Time
+}
+
 // reasonPattern keeps what an agent says from making the status invalid.
 var reasonPattern = regexp.MustCompile(`^[A-Z][A-Za-z]{0,40}$`)
 
 func (p *planner) backupVerdict(status *v1alpha1.ClusterBackupStatus, hasLog bool) *Wait {
 	for _, backup := range slices.Backward(p.inPolicy()) {
 		switch record := recordOf(backup); {
+		case !counts(backup):
+			continue
 		case record.Phase == v1alpha1.BackupFailed:
 			return progress(ReasonBackupFailed, "Backup %s has failed: %s", backup.Name, record.Message)
 		case hasFailed(record):
 			return progress(ReasonDrillFailed, "Backup %s has failed its drill: %s", backup.Name, record.Drill.Message)
-		case !isOver(record):
-			continue
 		}
 		break
 	}

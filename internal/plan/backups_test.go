@@ -26,6 +26,9 @@ type vault struct {
 	jobs    []Object
 	archive wire.ArchiveState
 	problem string
+	// refusals are of pods.
+	refusals    map[types.UID]string
+	refusesJobs bool
 }
 
 func newVault(t *testing.T, policy v1alpha1.BackupPolicy) *vault {
@@ -38,6 +41,7 @@ func newVault(t *testing.T, policy v1alpha1.BackupPolicy) *vault {
 
 func (v *vault) snapshot() Snapshot {
 	s := v.world.snapshot()
+	s.PodRefusals = v.refusals
 	s.Backups, s.Children = slices.Clone(v.backups), append(s.Children, v.jobs...)
 	if v.archive.Backups = ""; v.cluster != nil {
 		v.archive.Backups = s.endedDigest()
@@ -53,7 +57,10 @@ func (v *vault) run() {
 		for _, name := range StoresNeeded(s) {
 			stores[name] = wire.Store{Problem: v.problem}
 		}
-		steps := slices.DeleteFunc(Backups(s, stores).Steps, func(step Step) bool { _, isOrder := step.Action.(SendStores); return isOrder })
+		steps := slices.DeleteFunc(Backups(s, stores).Steps, func(step Step) bool {
+			_, isOrder := step.Action.(SendStores)
+			return isOrder || v.refusesJobs && step.Subject == "Job"
+		})
 		if len(steps) == 0 {
 			return
 		}
@@ -207,9 +214,15 @@ func TestNoBackupWaitsForEver(t *testing.T) {
 	for want, befall := range map[string]func(*vault){
 		"Cluster shop has been deleted": func(v *vault) { v.ask("b"); v.cluster = nil },
 		"is starting":                   func(v *vault) { v.ask("b"); v.pass(startLimit + time.Second) },
-		"Cluster shop is stopped":       func(v *vault) { v.cluster.Spec.Stopped = true; v.ask("b") },
-		"there is no such Secret":       func(v *vault) { v.problem = "there is no such Secret"; v.ask("b") },
-		"has had no primary": func(v *vault) {
+		"exceeded quota": func(v *vault) {
+			v.ask("b")
+			v.jobs[0].(*batchv1.Job).Status.Failed, v.refusals = 1, map[types.UID]string{v.jobs[0].GetUID(): "exceeded quota"}
+			v.pass(startLimit + time.Second)
+		},
+		"has waited for its Job":  func(v *vault) { v.refusesJobs = true; v.ask("b"); v.pass(startLimit + time.Second) },
+		"Cluster shop is stopped": func(v *vault) { v.cluster.Spec.Stopped = true; v.ask("b") },
+		"there is no such Secret": func(v *vault) { v.problem = "there is no such Secret"; v.ask("b") },
+		"has waited for the Cluster": func(v *vault) {
 			v.cluster.Status.Phase = v1alpha1.ClusterCreating
 			v.ask("b")
 			v.pass(startLimit + time.Second)
@@ -223,4 +236,18 @@ func TestNoBackupWaitsForEver(t *testing.T) {
 		assert.Contains(t, v.backups[0].Status.Message, want)
 		assert.Empty(t, v.jobs)
 	}
+}
+
+func TestBackedUpDoesNotOutlastThePrimary(t *testing.T) {
+	v := newVault(t, v1alpha1.BackupPolicy{})
+	v.run()
+	v.finish(wire.BackupOutcome{})
+	require.Equal(t, ReasonRestorable, v.backedUp())
+	v.down = map[string]bool{"shop-0": true, "shop-1": true, "shop-2": true}
+	for _, want := range []string{ReasonRestorable, ReasonNoPrimary} {
+		v.now = v.now.Add(2 * time.Minute)
+		v.cluster.Status = Make(v.world.snapshot()).Status(nil, metav1.NewTime(v.now))
+		require.Equal(t, want, meta.FindStatusCondition(v.cluster.Status.Conditions, v1alpha1.ConditionBackedUp).Reason)
+	}
+	assert.NotNil(t, v.cluster.Status.Backup.RestorableUntil)
 }

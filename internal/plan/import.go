@@ -10,17 +10,21 @@ import (
 
 const importSubject = "import"
 
-// isImporting lasts until the register says that this very database has been filled. Until then no account's Secret is made.
+// isImporting lasts until the register says that this very database has been filled. Only then does the status list
+// any account, so either can be lost.
 func (p *planner) isImporting(g *group) bool {
 	register := p.secret(render.RegisterSecretName)
-	return p.Cluster.Spec.Import != nil && (register == nil || g.route.DataID == "" || register.Annotations[render.AnnotationImported] != string(g.route.DataID))
+	return p.Cluster.Spec.Import != nil && len(p.Cluster.Status.Accounts) == 0 &&
+		(register == nil || g.route.DataID == "" || register.Annotations[render.AnnotationImported] != string(g.route.DataID))
 }
 
 // runImport begins once the owners' accounts are made, and notes its end on the register that is about to be written.
 func (p *planner) runImport(g *group, register *corev1.Secret, hasOwners bool) {
 	jobs := all[*batchv1.Job](p.Children)
 	if !p.isImporting(g) || p.Cluster.Spec.Stopped || register == nil {
-		p.removeJobs(jobs, render.IsImport, "")
+		if p.removeJobs(jobs, render.IsImport, ""); p.Cluster.Spec.Import != nil && !p.isImporting(g) && register != nil {
+			metav1.SetMetaDataAnnotation(&register.ObjectMeta, render.AnnotationImported, string(g.route.DataID))
+		}
 		return
 	}
 	wanted := p.blueprint.ImportJob(g.route.DataID, p.Images)

@@ -2,7 +2,6 @@ package render
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -61,16 +60,6 @@ func (b *Blueprint) RestoreOrder() wire.Restore {
 		From: wire.Life{Namespace: cmp.Or(source.Namespace, b.Cluster.Namespace), Cluster: source.Cluster, ID: source.Life},
 		Into: LifeOf(b.Cluster).ID, Engine: b.DataEngine(), Backup: source.Backup, Time: moment,
 	}
-}
-
-// OriginOf identifies what a Cluster is first filled with. It is empty for one that starts empty.
-func OriginOf(cluster *v1alpha1.Cluster) string {
-	if cluster.Spec.Restore == nil && cluster.Spec.Import == nil {
-		return ""
-	}
-	restore, _ := json.Marshal(cluster.Spec.Restore) // Both have only text.
-	imported, _ := json.Marshal(cluster.Spec.Import)
-	return wire.ConfigFiles{string(restore): string(imported)}.Generation()
 }
 
 // BeforeImport cuts an order down to the accounts that an import needs, and gives those no rights. The import makes the databases.

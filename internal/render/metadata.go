@@ -31,8 +31,6 @@ const (
 	AnnotationCluster = "ballast.dev/cluster"
 	// AnnotationCreatedFor, on a claim, is the UID of the Cluster that it was made new for.
 	AnnotationCreatedFor = "ballast.dev/created-for"
-	// AnnotationOrigin, on a claim, identifies the restore or import of the Cluster that it was made for.
-	AnnotationOrigin = "ballast.dev/origin"
 	// AnnotationImported, on the register, is the database that an import has filled.
 	AnnotationImported = "ballast.dev/imported"
 	// AnnotationOutcome, on a Backup, has a BackupRecord as JSON.

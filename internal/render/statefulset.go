@@ -67,9 +67,6 @@ func (c Component) StatefulSet(size int, config Config, images Images) *appsv1.S
 func (c Component) Claim(ordinal int, size resource.Quantity) *corev1.PersistentVolumeClaim {
 	claim := c.claim(c.SetNames().Claim(ordinal), size)
 	claim.Annotations[AnnotationCreatedFor] = string(c.blueprint.Cluster.UID)
-	if origin := OriginOf(c.blueprint.Cluster); origin != "" {
-		claim.Annotations[AnnotationOrigin] = origin
-	}
 	return claim
 }
 

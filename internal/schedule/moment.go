@@ -52,8 +52,8 @@ func ParseMoment(text string) (time.Time, error) {
 }
 
 var (
-	spanForm  = regexp.MustCompile(`^([1-9]\d{0,5}) ?([smhdw])$`)
-	spanUnits = map[string]time.Duration{"s": time.Second, "m": time.Minute, "h": time.Hour, "d": 24 * time.Hour, "w": 7 * 24 * time.Hour}
+	spanForm  = regexp.MustCompile(`^([1-9]\d{0,5}) ?(s|min|h|d|w)$`)
+	spanUnits = map[string]time.Duration{"s": time.Second, "min": time.Minute, "h": time.Hour, "d": 24 * time.Hour, "w": 7 * 24 * time.Hour}
 )
 
 // ParseSpan reads a length of time such as "14d". The empty text is zero.
@@ -64,7 +64,7 @@ func ParseSpan(text string) (time.Duration, error) {
 	}
 	match := spanForm.FindStringSubmatch(strings.TrimSpace(text))
 	if match == nil {
-		return 0, errors.New(`must be a whole number and a unit, such as "14d": w for weeks, d for days, h for hours, m for minutes or s for seconds`)
+		return 0, errors.New(`must be a whole number and a unit, such as "14d": w for weeks, d for days, h for hours, min for minutes or s for seconds; m could mean months`)
 	}
 	count, _ := strconv.ParseInt(match[1], 10, 64) // It has six digits at most.
 	if unit := spanUnits[match[2]]; time.Duration(count) <= century/unit {

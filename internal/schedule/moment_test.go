@@ -34,12 +34,12 @@ func TestMomentsAsPeopleAndDatabasesWriteThem(t *testing.T) {
 }
 
 func TestSpans(t *testing.T) {
-	for text, want := range map[string]time.Duration{"": 0, "14d": 14 * 24 * time.Hour, "2 w": 14 * 24 * time.Hour, "90m": 90 * time.Minute} {
+	for text, want := range map[string]time.Duration{"": 0, "14d": 14 * 24 * time.Hour, "2 w": 14 * 24 * time.Hour, "90min": 90 * time.Minute} {
 		span, err := schedule.ParseSpan(text)
 		require.NoError(t, err)
 		assert.Equal(t, want, span)
 	}
-	for _, text := range []string{"14", "0d", "-1d", "1.5d", "6M", "1y", "999999w"} {
+	for _, text := range []string{"14", "0d", "-1d", "1.5d", "6M", "6m", "1y", "999999w"} {
 		_, err := schedule.ParseSpan(text)
 		require.Error(t, err, text)
 	}

@@ -170,7 +170,7 @@ func (b *Broker) Open(access wire.Store) (*s3.Bucket, error) {
 
 func (b *Broker) configOf(access wire.Store) s3.Config {
 	config := backup.ConfigOf(access)
-	config.IsRemote = !b.AllowLocal
+	config.IsRemote, config.IsUntrusted = !b.AllowLocal, true
 	return config
 }
 

@@ -33,9 +33,9 @@ func (b *Broker) Check(ctx context.Context, store *v1alpha1.BackupStore) error {
 	if err != nil || store.Spec.Sharing == nil {
 		return err
 	}
-	tenants, err := b.lease(ctx, store, own, checkNamespace)
+	tenants, err := b.confine(ctx, own, confinementOf(store.Spec.Sharing, checkNamespace))
 	if err != nil {
-		return err
+		return obstacleOf(err)
 	}
 	return b.try(ctx, tenants)
 }

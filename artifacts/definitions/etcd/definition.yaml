@@ -120,6 +120,8 @@ spec:
         - {name: ETCDCTL_INSECURE_SKIP_TLS_VERIFY, value: "true"}
         - {name: ETCDCTL_USER, value: ballast_agent}
         - {name: ETCDCTL_PASSWORD, value: '{{ .ReplicationPassword }}'}
+      - {step: Backup, env: *agent, args: [etcdctl, user, add, --no-password, ballast-member], tolerate: already exists}
+      - {step: Backup, env: *agent, args: [etcdctl, user, grant-role, ballast-member, root]}
       # A read waits until this member has every write that has been acknowledged.
       - {step: Backup, env: *agent, args: [etcdctl, get, --keys-only, ballast]}
       # etcdctl writes to a draft. It has checked that the snapshot is whole by the time that it fails to sync a pipe.

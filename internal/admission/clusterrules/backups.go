@@ -15,6 +15,7 @@ import (
 	"github.com/ballast-db/ballast/internal/admission/plugin"
 	"github.com/ballast-db/ballast/internal/backup"
 	"github.com/ballast-db/ballast/internal/backup/s3"
+	"github.com/ballast-db/ballast/internal/catalog"
 	"github.com/ballast-db/ballast/internal/render"
 	"github.com/ballast-db/ballast/internal/stores"
 	"github.com/ballast-db/ballast/internal/wire"
@@ -25,6 +26,9 @@ import (
 
 // lookLimit is how long a request waits for a store.
 const lookLimit = 10 * time.Second
+
+// looks bounds the memory that the requests which are waiting for a store can take.
+var looks = make(chan struct{}, 3)
 
 var backupPath, restorePath, importPath = specPath.Child("backup"), specPath.Child("restore"), specPath.Child("import")
 
@@ -55,7 +59,8 @@ func (r *review) checkBackups() {
 // checkStores is for a Cluster that nothing else is wrong with, as it may call a store.
 func (r *review) checkStores(ctx context.Context, findings *plugin.Findings, dependencies plugin.Dependencies, cluster, old *ballast.Cluster) error {
 	spec := r.cluster.Spec
-	if r.blueprint == nil || len(findings.Errors) > 0 || spec.Backup == nil && render.OriginOf(r.cluster) == "" || len(validation.ValidateClusterBackups(&cluster.Spec)) > 0 {
+	isFilled := r.isNew && (spec.Restore != nil || spec.Import != nil)
+	if r.blueprint == nil || len(findings.Errors) > 0 || spec.Backup == nil && !isFilled || len(validation.ValidateClusterBackups(&cluster.Spec)) > 0 {
 		return nil
 	}
 	if policy := spec.Backup; policy != nil && (old == nil || old.Spec.Backup == nil || old.Spec.Backup.StoreReference != cluster.Spec.Backup.StoreReference) {
@@ -63,11 +68,10 @@ func (r *review) checkStores(ctx context.Context, findings *plugin.Findings, dep
 			findings.Warn(backupPath.Child("store"), "%v, so nothing is backed up until there is", err)
 		}
 	}
-	if !r.isNew || render.OriginOf(r.cluster) == "" {
+	if !isFilled {
 		return nil
 	}
-	isFilled, err := r.checkOrigin(ctx, findings, dependencies)
-	if err != nil || isFilled || spec.Restore == nil {
+	if err := r.checkLeftovers(ctx, findings, dependencies); err != nil || len(findings.Errors) > 0 || spec.Restore == nil {
 		return err
 	}
 	r.checkRestore(ctx, findings, dependencies.Stores)
@@ -78,10 +82,10 @@ func (r *review) findStore(ctx context.Context, broker *stores.Broker, reference
 	return broker.Find(ctx, types.NamespacedName{Namespace: reference.In(r.cluster.Namespace), Name: reference.Store}, r.cluster.Namespace)
 }
 
-// checkOrigin looks for retained claims. Their data would be kept, and pass for what was asked for.
-func (r *review) checkOrigin(ctx context.Context, findings *plugin.Findings, dependencies plugin.Dependencies) (isFilled bool, _ error) {
+// checkLeftovers looks for retained claims. Their data would be kept, and pass for what was asked for.
+func (r *review) checkLeftovers(ctx context.Context, findings *plugin.Findings, dependencies plugin.Dependencies) error {
 	if len(utilvalidation.IsDNS1035Label(r.cluster.Name)) > 0 {
-		return false, nil
+		return nil
 	}
 	path := restorePath
 	if r.cluster.Spec.Import != nil {
@@ -89,23 +93,22 @@ func (r *review) checkOrigin(ctx context.Context, findings *plugin.Findings, dep
 	}
 	claims, err := dependencies.Host.CoreV1().PersistentVolumeClaims(r.cluster.Namespace).List(ctx, metav1.ListOptions{LabelSelector: render.OfCluster(r.cluster.Name).String()})
 	if err != nil {
-		return false, fmt.Errorf("listing the Cluster's claims: %w", err)
+		return fmt.Errorf("listing the Cluster's claims: %w", err)
 	}
 	for _, claim := range claims.Items {
-		switch {
-		case claim.DeletionTimestamp != nil || !render.IsData(&claim, r.cluster):
-		case claim.Annotations[render.AnnotationOrigin] == render.OriginOf(r.cluster):
-			isFilled = true
-		default:
-			findings.Refuse(field.Forbidden(path, fmt.Sprintf("claim %s is left of an earlier Cluster of this name, and its data would be used instead; "+
-				"choose another name, or delete the claims with the label %s=%s", claim.Name, v1alpha1.LabelCluster, r.cluster.Name)))
-			return true, nil
+		// A Cluster that exists is refused for that.
+		if claim.DeletionTimestamp == nil && render.IsData(&claim, r.cluster) && !r.exists(dependencies.Catalog) {
+			findings.Refuse(field.Forbidden(path, fmt.Sprintf("claim %s is left of an earlier Cluster of this name, and its data would be used instead; leave %s out to take that up, "+
+				"choose another name, or delete the claims with the label %s=%s", claim.Name, path, v1alpha1.LabelCluster, r.cluster.Name)))
+			break
 		}
 	}
-	if isFilled {
-		findings.Warn(path, "the claims of an earlier Cluster that was filled in the same way are taken up, with whatever data they have by now")
-	}
-	return isFilled, nil
+	return nil
+}
+
+func (r *review) exists(known *catalog.Catalog) bool {
+	neighbours, _ := known.Clusters(r.cluster.Namespace) // A cache cannot fail.
+	return slices.ContainsFunc(neighbours, func(other *v1alpha1.Cluster) bool { return other.Name == r.cluster.Name })
 }
 
 // checkRestore only warns where it cannot see the store. The founder then makes the same choice, and reports what it finds.
@@ -138,6 +141,12 @@ func (r *review) checkRestore(ctx context.Context, findings *plugin.Findings, br
 func choose(ctx context.Context, broker *stores.Broker, store *v1alpha1.BackupStore, namespace string, order wire.Restore) error {
 	ctx, cancel := context.WithTimeout(ctx, lookLimit)
 	defer cancel()
+	select {
+	case looks <- struct{}{}:
+		defer func() { <-looks }()
+	case <-ctx.Done():
+		return errors.New("too many restores are being checked")
+	}
 	access, err := broker.Grant(ctx, store, namespace)
 	if err != nil {
 		return err

@@ -34,8 +34,11 @@ const (
 type Bucket struct {
 	client       *minio.Core
 	transport    *http.Transport
+	calls        http.RoundTripper
 	name, prefix string
-	keys         currentKeys
+	// maxObject and maxListing bound what is read, in bytes.
+	maxObject, maxListing int
+	keys                  currentKeys
 }
 
 // Object is an entry of a listing.
@@ -70,11 +73,11 @@ func (b *Bucket) Get(ctx context.Context, key string, buffer []byte) ([]byte, er
 			return nil, b.failure("read", key, err)
 		}
 		content := bytes.NewBuffer(buffer[:0])
-		content.Grow(int(min(max(info.Size, 0), MaxObjectSize)) + bytes.MinRead)
-		_, err = content.ReadFrom(io.LimitReader(body, MaxObjectSize+1))
+		content.Grow(int(min(max(info.Size, 0), int64(b.maxObject))) + bytes.MinRead)
+		_, err = content.ReadFrom(io.LimitReader(body, int64(b.maxObject)+1))
 		body.Close()
 		switch {
-		case content.Len() > MaxObjectSize:
+		case content.Len() > b.maxObject:
 			return nil, b.failure("read", key, errTooLarge)
 		case err == nil:
 			return content.Bytes(), nil
@@ -115,9 +118,14 @@ func (b *Bucket) list(ctx context.Context, folder string, options minio.ListObje
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	options.Prefix = b.prefix + folder + "/"
+	const entrySize = 64
+	size := 0
 	for info := range b.client.ListObjectsIter(ctx, b.name, options) {
 		if info.Err != nil {
 			return nil, b.failure("list", folder, info.Err)
+		}
+		if size += entrySize + len(info.Key); size > b.maxListing {
+			return nil, b.failure("list", folder, errTooLarge)
 		}
 		objects = append(objects, Object{Key: strings.TrimPrefix(info.Key, b.prefix), Size: info.Size, Modified: info.LastModified})
 	}

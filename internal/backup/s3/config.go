@@ -3,6 +3,7 @@ package s3
 import (
 	"errors"
 	"fmt"
+	"math"
 	"net"
 	"net/http"
 	"net/netip"
@@ -32,9 +33,25 @@ type Config struct {
 	Keys *Keys
 	// IsRemote keeps a server that is given a tenant's endpoint from calling itself, or its node's metadata.
 	IsRemote bool
+	// IsUntrusted keeps that endpoint from filling the server's memory. It is enough for all but data.
+	IsUntrusted bool
 }
 
-const dialTimeout = 5 * time.Second
+const (
+	dialTimeout = 5 * time.Second
+	// untrustedAnswer has room for a page of a listing, and untrustedListing for the names of a week's log.
+	untrustedAnswer, untrustedListing = 2 << 20, 16 << 20
+)
+
+type limited struct{ http.RoundTripper }
+
+func (l limited) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := l.RoundTripper.RoundTrip(request)
+	if err == nil {
+		response.Body = http.MaxBytesReader(nil, response.Body, untrustedAnswer+1)
+	}
+	return response, err
+}
 
 // Open checks a Config. It makes no request.
 func Open(config Config) (*Bucket, error) {
@@ -59,7 +76,10 @@ func Open(config Config) (*Bucket, error) {
 	if bucket.transport, err = newTransport(config, isSecure); err != nil {
 		return nil, err
 	}
-	bucket.client, err = minio.NewCore(endpoint.Host, &minio.Options{Creds: login, Secure: isSecure, Region: config.Region, Transport: bucket.transport, MaxRetries: attempts})
+	if bucket.calls, bucket.maxObject, bucket.maxListing = bucket.transport, MaxObjectSize, math.MaxInt; config.IsUntrusted {
+		bucket.calls, bucket.maxObject, bucket.maxListing = limited{bucket.transport}, untrustedAnswer, untrustedListing
+	}
+	bucket.client, err = minio.NewCore(endpoint.Host, &minio.Options{Creds: login, Secure: isSecure, Region: config.Region, Transport: bucket.calls, MaxRetries: attempts})
 	if err != nil {
 		return nil, fmt.Errorf("the endpoint %q: %w", config.Endpoint, err)
 	}

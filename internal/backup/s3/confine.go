@@ -42,7 +42,9 @@ func Confine(ctx context.Context, config Config, to Confinement) (Config, error)
 	}
 	keys, err := bucket.assumeRole(ctx, config.Region, to)
 	if err != nil {
-		return Config{}, bucket.failure("get temporary keys for", to.Writable, err)
+		reason, why := explain(err)
+		why = "cannot get temporary keys for a tenant: " + why
+		return Config{}, &Failure{Reason: reason, message: why, steady: why, cause: err}
 	}
 	config.Keys = &keys
 	bucket.UseKeys(keys)
@@ -62,7 +64,7 @@ func (b *Bucket) assumeRole(ctx context.Context, region string, to Confinement) 
 	if s3utils.IsAmazonEndpoint(*b.client.EndpointURL()) {
 		endpoint = "https://sts." + region + ".amazonaws.com"
 	}
-	client := &http.Client{Transport: b.transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	client := &http.Client{Transport: b.calls, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	if deadline, has := ctx.Deadline(); has {
 		client.Timeout = time.Until(deadline)
 	}

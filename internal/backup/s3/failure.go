@@ -3,11 +3,13 @@ package s3
 import (
 	"context"
 	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
 	"net/http"
 	"net/url"
+	"regexp"
 
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/credentials"
@@ -30,7 +32,9 @@ const (
 	StoreError           Reason = "StoreError"
 )
 
-var errTooLarge = fmt.Errorf("it is larger than %d MiB", MaxObjectSize>>20)
+var errTooLarge = errors.New("it is too large")
+
+var errorCode = regexp.MustCompile(`^[A-Za-z0-9.]+$`)
 
 // Failure is a call that failed.
 type Failure struct {
@@ -73,6 +77,9 @@ func explain(err error) (Reason, string) {
 	if reply, is := errors.AsType[credentials.ErrorResponse](err); is {
 		return explainReply(minio.ErrorResponse{Code: reply.STSError.Code, Message: reply.STSError.Message, StatusCode: http.StatusBadRequest})
 	}
+	if invalid, is := errors.AsType[x509.CertificateInvalidError](err); is && invalid.Reason == x509.Expired {
+		return UntrustedCertificate, "the store's certificate has expired, or is not valid yet" // Its own text has the present time.
+	}
 	if untrusted, is := errors.AsType[*tls.CertificateVerificationError](err); is {
 		return UntrustedCertificate, "the store's certificate is not trusted: " + untrusted.Err.Error()
 	}
@@ -112,5 +119,9 @@ func explainReply(reply minio.ErrorResponse) (Reason, string) {
 	case "RequestTimeTooSkewed":
 		return ClockSkew, "this machine's clock is too far from the store's"
 	}
-	return StoreError, fmt.Sprintf("the store answers %d, %s", reply.StatusCode, reply.Error())
+	// Any other page may differ each time, and may be from a server that whoever named it cannot reach.
+	if !errorCode.MatchString(reply.Code) {
+		return StoreError, fmt.Sprintf("the store answers %d, and not as S3 does", reply.StatusCode)
+	}
+	return StoreError, fmt.Sprintf("the store answers %d, %.300s", reply.StatusCode, reply.Error())
 }

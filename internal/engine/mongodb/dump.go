@@ -63,7 +63,8 @@ func (d *Driver) Restore(ctx context.Context, setup engine.Setup, from engine.Re
 	if err := scratch.Poll(ctx, func() (bool, error) { _, err := os.Stat(socket); return err == nil, nil }); err != nil {
 		return err
 	}
-	load := process.Command{Path: "mongorestore", Args: []string{"--uri=mongodb://" + url.QueryEscape(socket), "--archive", "--oplogReplay", "--bypassDocumentValidation", "--stopOnError"}}
+	// A document that moved during the scan is there twice, which is no error. The oplog puts it right.
+	load := process.Command{Path: "mongorestore", Args: []string{"--uri=mongodb://" + url.QueryEscape(socket), "--archive", "--oplogReplay", "--bypassDocumentValidation"}}
 	err = from.Load(func(dump io.Reader) error {
 		return process.Write(ctx, load, func(to io.Writer) error { _, err := io.Copy(to, dump); return err })
 	})

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -100,10 +99,9 @@ func FuzzBinaryLog(f *testing.F) {
 	})
 }
 
-func TestAnImportDropsDefinersAndKeepsRows(t *testing.T) {
-	row := "INSERT INTO `t` VALUES ('" + strings.Repeat("x", 64<<10-25) + "CREATE DEFINER=`a`@`b`');\n"
-	var adapted strings.Builder
-	require.NoError(t, adapt(&adapted, strings.NewReader(row+"/*!50013 DEFINER=`a``b`@`%` SQL SECURITY DEFINER */\n"+
-		"/*!50003 CREATE*/ /*!50017 DEFINER=`a`@`%`*/ /*!50003 TRIGGER x\nCREATE DEFINER=`a`@`%` FUNCTION f\nALTER DATABASE `old` CHARACTER SET latin1 ;")))
-	assert.Equal(t, row+"/*!50013  SQL SECURITY DEFINER */\n/*!50003 CREATE*/ /*!50017 */ /*!50003 TRIGGER x\nCREATE  FUNCTION f\nALTER DATABASE CHARACTER SET latin1 ;", adapted.String())
+func TestAnImportDropsDefiners(t *testing.T) {
+	const kept = "  `c` text COMMENT 'CREATE DEFINER=`a`@`b`'\n"
+	assert.Equal(t, kept+"/*!50013  SQL SECURITY DEFINER */\n/*!50003 CREATE*/ /*!50017 */ /*!50003 TRIGGER x\nCREATE  FUNCTION f\nALTER DATABASE CHARACTER SET latin1 ;",
+		string(adapt([]byte(kept+"/*!50013 DEFINER=`a``b`@`%` SQL SECURITY DEFINER */\n"+
+			"/*!50003 CREATE*/ /*!50017 DEFINER=`a`@`%`*/ /*!50003 TRIGGER x\nCREATE DEFINER=`a`@`%` FUNCTION f\nALTER DATABASE `old` CHARACTER SET latin1 ;"))))
 }

@@ -1,16 +1,21 @@
 package mysql
 
 import (
-	"bufio"
+	"cmp"
 	"context"
-	"errors"
+	"crypto/tls"
 	"fmt"
 	"io"
+	"net"
+	"os"
 	"regexp"
 	"slices"
+	"strconv"
+
+	gomysql "github.com/go-sql-driver/mysql"
 
 	"github.com/ballast-db/ballast/internal/engine"
-	"github.com/ballast-db/ballast/internal/engine/process"
+	"github.com/ballast-db/ballast/internal/pki"
 )
 
 // markerDatabase exists while the last database that was made is not whole. MySQL cannot rename one.
@@ -47,21 +52,55 @@ func (c Client) Import(ctx context.Context, order engine.Import) error {
 }
 
 func copyDatabase(ctx context.Context, order engine.Import) error {
-	from, tls := order.From, []string{"--ssl-mode=REQUIRED"}
-	if from.CAFile != "" {
-		tls = []string{"--ssl-mode=VERIFY_CA", "--ssl-ca=" + from.CAFile}
-	} else if from.AllowPlaintext {
-		tls = []string{"--ssl-mode=PREFERRED", "--get-server-public-key"}
+	from := order.From
+	config, options, err := reach(from)
+	if err != nil {
+		return err
 	}
-	dump := tool("mysqldump", from.Password, slices.Concat(remote(from.Host, from.Port, from.Username), tls, dumpOptions,
-		[]string{"--set-gtid-purged=OFF", "--column-statistics=0", "--", from.Database})...)
+	reader, err := open(ctx, config)
+	if err != nil {
+		return fmt.Errorf("reading the source: %w", err)
+	}
+	defer reader.Close()
+	rows := &snapshot{session: reader}
+	if err := cmp.Or(reader.Run(ctx, patientSession, beginSnapshot), rows.hold(ctx, []string{from.Database})); err != nil {
+		return err
+	}
+	definitions := func(to io.Writer, part []string) error {
+		text, err := readAll(ctx, tool("mysqldump", from.Password, slices.Concat(options, dumpOptions, part, []string{"--", from.Database})...))
+		if err == nil {
+			_, err = to.Write(adapt(text))
+		}
+		return err
+	}
 	client := tool("mysql", order.Owner.Password, append(remote(order.To.Host, order.To.Port, order.Owner.Username), "--ssl-mode=REQUIRED", "--database="+order.Owner.Database)...)
-	return process.Read(ctx, dump, func(output io.Reader) error {
-		edited, editing := io.Pipe()
-		defer edited.Close()
-		go func() { editing.CloseWithError(adapt(editing, output)) }()
-		return load(ctx, client, edited)
+	return load(ctx, client, func(to io.Writer) error {
+		err := definitions(to, beforeRows)
+		if err == nil {
+			err = rows.writeRows(ctx, to, func(t table) string { return sqlName(t.name) })
+		}
+		if err == nil {
+			err = definitions(to, afterRows)
+		}
+		return err
 	})
+}
+
+// reach says how to log in to a source, for a session and for a tool.
+func reach(from engine.Origin) (config *gomysql.Config, options []string, err error) {
+	config, options = sessionConfig("tcp", net.JoinHostPort(from.Host, strconv.Itoa(from.Port)), from.Login), remote(from.Host, from.Port, from.Username)
+	config.TLS, config.Timeout = &tls.Config{InsecureSkipVerify: true}, 2*loginTimeout
+	if from.CAFile == "" && from.AllowPlaintext {
+		config.AllowFallbackToPlaintext = true
+		return config, append(options, "--ssl-mode=PREFERRED", "--get-server-public-key"), nil
+	} else if from.CAFile == "" {
+		return config, append(options, "--ssl-mode=REQUIRED"), nil
+	}
+	authority, err := os.ReadFile(from.CAFile)
+	if err == nil {
+		config.TLS, err = pki.IssuedBy(authority)
+	}
+	return config, append(options, "--ssl-mode=VERIFY_CA", "--ssl-ca="+from.CAFile), err
 }
 
 func remote(host string, port int, user string) []string {
@@ -69,27 +108,13 @@ func remote(host string, port int, user string) []string {
 }
 
 var (
-	// definer is how mysqldump begins a view, a trigger, an event or a routine. No row begins a line.
-	definer = regexp.MustCompile("^((?:/\\*!\\d+ )?(?:CREATE(?:\\*/ /\\*!\\d+)? )?)DEFINER=`(?:[^`]|``)*`@`(?:[^`]|``)*`")
+	// definer is how mysqldump begins a view, a trigger, an event or a routine.
+	definer = regexp.MustCompile("(?m)^((?:/\\*!\\d+ )?(?:CREATE(?:\\*/ /\\*!\\d+)? )?)DEFINER=`(?:[^`]|``)*`@`(?:[^`]|``)*`")
 	// alterDatabase is how it gives one of those the collation that the source's database once had.
-	alterDatabase = regexp.MustCompile("^ALTER DATABASE `(?:[^`]|``)*`( CHARACTER SET )")
+	alterDatabase = regexp.MustCompile("(?m)^ALTER DATABASE `(?:[^`]|``)*`( CHARACTER SET )")
 )
 
 // adapt leaves out the names of the source's accounts and database, so that all is the owner's.
-func adapt(to io.Writer, dump io.Reader) error {
-	lines := bufio.NewReaderSize(dump, 64<<10)
-	for isStart := true; ; {
-		line, err := lines.ReadSlice('\n')
-		if isStart {
-			line = alterDatabase.ReplaceAll(definer.ReplaceAll(line, []byte("$1")), []byte("ALTER DATABASE$1"))
-		}
-		if _, err := to.Write(line); err != nil {
-			return err
-		}
-		if isStart = err == nil; err == io.EOF {
-			return nil
-		} else if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
-			return err
-		}
-	}
+func adapt(definitions []byte) []byte {
+	return alterDatabase.ReplaceAll(definer.ReplaceAll(definitions, []byte("$1")), []byte("ALTER DATABASE$1"))
 }

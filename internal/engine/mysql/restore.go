@@ -46,7 +46,9 @@ func (d *Driver) Restore(ctx context.Context, setup engine.Setup, from engine.Re
 	if _, err := admin.ExecContext(ctx, "SET wait_timeout = 31536000, lock_wait_timeout = 600"); err != nil {
 		return err
 	}
-	if err := from.Load(func(dump io.Reader) error { return load(ctx, d.localTool("mysql"), dump) }); err != nil {
+	if err := from.Load(func(dump io.Reader) error {
+		return load(ctx, d.localTool("mysql"), func(to io.Writer) error { _, err := io.Copy(to, dump); return err })
+	}); err != nil {
 		return err
 	}
 	if _, err := admin.ExecContext(ctx, "FLUSH PRIVILEGES"); err != nil {
@@ -62,9 +64,9 @@ func (d *Driver) Restore(ctx context.Context, setup engine.Setup, from engine.Re
 }
 
 // load has the client take none of the commands for itself that a dump may hold.
-func load(ctx context.Context, client process.Command, dump io.Reader) error {
+func load(ctx context.Context, client process.Command, write func(io.Writer) error) error {
 	client.Args = append(client.Args, "--binary-mode", "--local-infile=OFF", "--skip-reconnect", "--default-character-set=utf8mb4", "--max-allowed-packet=1G")
-	return process.Write(ctx, client, func(to io.Writer) error { _, err := io.Copy(to, dump); return err })
+	return process.Write(ctx, client, write)
 }
 
 // replay gives the server the log as relay logs, for its own applier. MySQL's image has no mysqlbinlog.
@@ -83,8 +85,8 @@ const relayFile, relayIndex = "relay-restore.000001", "relay-restore.index"
 
 func (r *replay) all(ctx context.Context, from engine.Recovery) error {
 	defer func() { r.file.Close() }()
-	if loaded, err := executedBy(ctx, r.admin); err != nil || loaded != r.position {
-		return cmp.Or(err, fmt.Errorf("the backup is damaged: it has %d transactions, and its manifest says %d", loaded, r.position))
+	if loaded, err := executedBy(ctx, r.admin); err != nil || loaded.count() != r.position {
+		return cmp.Or(err, fmt.Errorf("the backup is damaged: it has %d transactions, and its manifest says %d", loaded.count(), r.position))
 	}
 	for stretch, err := range from.Log {
 		var isOver bool
@@ -166,7 +168,7 @@ func (r *replay) apply(ctx context.Context) error {
 			return false, cmp.Or(err, errors.New("replaying the log: "+steady(complaint)))
 		}
 		executed, err := executedBy(ctx, r.admin)
-		return executed >= r.position, err
+		return executed.count() >= r.position, err
 	})
 	if err == nil {
 		_, err = r.admin.ExecContext(ctx, "STOP REPLICA FOR CHANNEL 'restore'; RESET REPLICA ALL FOR CHANNEL 'restore'")

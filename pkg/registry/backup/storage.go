@@ -7,6 +7,7 @@ import (
 	"k8s.io/apiserver/pkg/registry/generic"
 	"k8s.io/apiserver/pkg/registry/rest"
 
+	"github.com/ballast-db/ballast/internal/render"
 	"github.com/ballast-db/ballast/pkg/apis/ballast"
 	"github.com/ballast-db/ballast/pkg/apis/ballast/validation"
 	"github.com/ballast-db/ballast/pkg/registry/internal/plain"
@@ -29,6 +30,7 @@ func NewStorage(typer runtime.ObjectTyper, options generic.RESTOptionsGetter) (s
 		ValidateStatus: validation.ValidateBackupStatusUpdate,
 		Columns:        columns,
 		Fields:         selectableFields,
+		OwnAnnotation:  render.AnnotationOutcome,
 	}.NewStorage(typer, options)
 	return storage, err
 }

@@ -57,3 +57,7 @@ func mysql(t *testing.T, k lab.Kubectl, cluster string, login map[string]string,
 	return k.Stdin(login["password"]+"\n"+statements).Run(t, "exec", "-i", cluster+"-0", "-c", "database", "--", "sh", "-ec",
 		`read -r MYSQL_PWD; export MYSQL_PWD; exec mysql --no-defaults -N -h 127.0.0.1 --default-character-set=utf8mb4 -u "$0" "$1"`, login["username"], login["database"])
 }
+
+func mysqlRoot(t *testing.T, k lab.Kubectl, cluster string) map[string]string {
+	return map[string]string{"username": "root", "password": k.Secret(t, cluster+"-system")["admin-password"], "database": "app"}
+}

@@ -46,6 +46,8 @@ func TestTwoLives(t *testing.T) {
 	k.AwaitReady(t, "shop")
 	note(t, k, "shop", "first")
 	first := k.BackUp(t, "idle", "shop")
+	k.Stdin("{apiVersion: ballast.dev/v1alpha1, kind: Backup, metadata: {name: idle}, spec: {cluster: shop, store: s3}}").Run(t, "replace", "-f", "-")
+	assert.Contains(t, k.Get(t, "backup/idle", "{.metadata.annotations}"), first.Location, "a Backup that is replaced is not taken again")
 	k.Run(t, "delete", "db/shop", "backup/idle")
 	assert.Positive(t, first.StoredBytes)
 	assert.Greater(t, first.Bytes, first.StoredBytes)

@@ -40,6 +40,12 @@ func TestImportPostgreSQL16Into17(t *testing.T) {
 	assert.Equal(t, "citext pg_stat_statements pgcrypto plpgsql", imported.Query(t, "select string_agg(extname, ' ' order by extname) from pg_extension"))
 	assert.Equal(t, "1", imported.Query(t, `select id from people where name operator(tools.=) 'näME 1'`))
 	assert.Equal(t, "991", k.PostgresAs(t, "new-reader", "new").Query(t, "select count(*) from people"))
+	if lab.Whole() { // Neither the source nor the record of the import is needed any more.
+		k.Run(t, "delete", "secret", "source", "new-members-accounts")
+		k.Await(t, "secret/new-members-accounts", "{.metadata.annotations}", "ballast.dev/applied")
+		k.AwaitReady(t, "new")
+		assert.Equal(t, "991", k.PostgresAs(t, "new-reader", "new").Query(t, "select count(*) from people"))
+	}
 	imported.Config.Database = "my-reports"
 	assert.Equal(t, "7", imported.Query(t, "select total from totals"))
 }

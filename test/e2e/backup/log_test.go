@@ -16,7 +16,7 @@ func TestMuchMySQLLog(t *testing.T) {
 	k := withStore(t)
 	k.Apply(t, single("shop", "mysql", "backup: {store: s3}"))
 	k.Await(t, "db/shop", backedUp, "True")
-	root := map[string]string{"username": "root", "password": k.Secret(t, "shop-system")["admin-password"], "database": "app"}
+	root := mysqlRoot(t, k, "shop")
 	// One transaction is larger than a part, a stretch and a batch. Later files begin with a set that has a tag.
 	mysql(t, k, "shop", root, `create table blobs (id int auto_increment primary key, content longblob);
 		set gtid_next = 'AUTOMATIC:tagged'; insert into blobs (content) values ('tagged'); set gtid_next = 'AUTOMATIC'; flush binary logs;

@@ -53,7 +53,7 @@ func (a archive) ship(epoch int64, from, to wire.Position, hour int) {
 }
 
 func (a archive) head(epoch int64, position wire.Position, hour int, history ...wire.Tip) {
-	require.NoError(a.t, a.SaveHead(a.t.Context(), backup.Head{Epoch: epoch, History: history, Since: 100, Position: position, Until: a.hour(hour)}))
+	require.NoError(a.t, a.SaveHead(a.t.Context(), backup.Head{Epoch: epoch, History: history, Since: 100, Position: position, Until: a.hour(hour), Saved: a.hour(hour)}))
 }
 
 // choose returns the backup and the stretches, or the refusal.
@@ -97,6 +97,12 @@ func TestTheLogIsFollowedThroughAFailover(t *testing.T) {
 	soon := a.hour(7).Add(time.Second)
 	assert.Equal(t, backup.ErrNotYet.Error(), a.choose(wire.Restore{Time: soon}, soon))
 	assert.Equal(t, backup.ErrNotYet.Error(), a.choose(wire.Restore{Asked: soon}, soon))
+
+	behind, err := a.Head(t.Context())
+	require.NoError(t, err)
+	behind.Saved = a.hour(8)
+	require.NoError(t, a.SaveHead(t.Context(), behind))
+	assert.Equal(t, backup.ErrNotYet.Error(), a.choose(wire.Restore{Asked: a.hour(8)}, a.hour(8)), "an archive that is an hour behind is still alive")
 
 	files, err := a.bucket.Objects(t.Context(), logFolder)
 	require.NoError(t, err)

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -106,4 +107,24 @@ func TestKeysAreRenewedInPlace(t *testing.T) {
 	require.NoError(t, connection.Check(t.Context(), "v1/team"))
 	store.Prefix = "elsewhere"
 	assert.False(t, connection.Renew(store))
+}
+
+func TestATenantsStoreCannotFillTheServersMemory(t *testing.T) {
+	broker, store := platformStore(t, "http://"+address)
+	access, err := broker.Grant(t.Context(), store, "platform")
+	require.NoError(t, err)
+	bucket, err := broker.Open(access)
+	require.NoError(t, err)
+	require.NoError(t, bucket.Put(t.Context(), "large", make([]byte, 3<<20)))
+	_, err = bucket.Get(t.Context(), "large", nil)
+	require.ErrorContains(t, err, "too large")
+}
+
+func TestAPageThatIsNotS3sIsNotQuoted(t *testing.T) {
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, "at "+time.Now().String(), http.StatusTeapot)
+	}))
+	defer proxy.Close()
+	broker, store := platformStore(t, proxy.URL)
+	assert.Regexp(t, "the store answers 418, and not as S3 does$", broker.Check(t.Context(), store))
 }

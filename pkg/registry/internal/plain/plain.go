@@ -13,6 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/apiserver/pkg/authentication/user"
+	"k8s.io/apiserver/pkg/endpoints/request"
 	"k8s.io/apiserver/pkg/registry/generic"
 	genericregistry "k8s.io/apiserver/pkg/registry/generic/registry"
 	"k8s.io/apiserver/pkg/registry/rest"
@@ -35,6 +37,8 @@ type Kind[T metav1.Object] struct {
 	ValidateCreate                 func(T) field.ErrorList
 	ValidateUpdate, ValidateStatus func(updated, old T) field.ErrorList
 	Columns                        table.Columns[T]
+	// OwnAnnotation, if set, is as much the controller's as the status is. Nobody else's write changes it.
+	OwnAnnotation string
 	// Fields, if set, has all that it can be selected by.
 	Fields func(T) fields.Set
 }
@@ -84,8 +88,15 @@ func (s strategy[T]) PrepareForCreate(_ context.Context, object runtime.Object) 
 	object.(T).SetGeneration(1)
 }
 
-func (s strategy[T]) PrepareForUpdate(_ context.Context, object, oldObject runtime.Object) {
+func (s strategy[T]) PrepareForUpdate(ctx context.Context, object, oldObject runtime.Object) {
 	updated, old := object.(T), oldObject.(T)
+	if requester, known := request.UserFrom(ctx); s.kind.OwnAnnotation != "" && (!known || requester.GetName() != user.APIServerUser) {
+		annotations := labels.Merge(updated.GetAnnotations(), labels.Set{s.kind.OwnAnnotation: old.GetAnnotations()[s.kind.OwnAnnotation]})
+		if annotations[s.kind.OwnAnnotation] == "" {
+			delete(annotations, s.kind.OwnAnnotation)
+		}
+		updated.SetAnnotations(annotations)
+	}
 	if s.kind.SetStatus(updated, old); !s.kind.SameSpec(updated, old) {
 		updated.SetGeneration(old.GetGeneration() + 1)
 	}
