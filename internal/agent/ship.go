@@ -22,6 +22,21 @@ func (x *archivist) ship(ctx context.Context, isLast bool) error {
 	if err := x.resume(ctx, end); err != nil {
 		return err
 	}
+	head, err := x.catchUp(ctx, archiver, end)
+	if err != nil {
+		return err
+	}
+	if head.Until, head.Closed = end.at.UTC().Truncate(time.Microsecond), isLast; head.Until.Equal(x.head.Until) && !isLast {
+		return nil // The engine has not been seen since.
+	}
+	if err := x.save(ctx, head); err != nil || time.Since(end.at) < backup.MaxLag {
+		return err
+	}
+	return errBehind
+}
+
+// catchUp saves its progress as it goes, and returns the head to save at the end.
+func (x *archivist) catchUp(ctx context.Context, archiver engine.Archiver, end *tail) (backup.Head, error) {
 	head := x.head
 	for head.Position < end.Position {
 		next, err := x.shipOne(ctx, archiver, head, end)
@@ -32,24 +47,18 @@ func (x *archivist) ship(ctx context.Context, isLast bool) error {
 			if head.Position > x.head.Position {
 				err = errors.Join(err, x.save(ctx, head))
 			}
-			return err
+			return head, err
 		}
 		if head = next; time.Since(x.saved) > archiveInterval && head.Position < end.Position {
 			if err := x.save(ctx, head); err != nil {
-				return err
+				return head, err
 			}
 			if time.Since(end.at) > backup.MaxLag {
 				x.show(errBehind)
 			}
 		}
 	}
-	if head.Until, head.Closed = end.at.UTC().Truncate(time.Microsecond), isLast; head.Until.Equal(x.head.Until) && !isLast {
-		return nil // The engine has not been seen since.
-	}
-	if err := x.save(ctx, head); err != nil || time.Since(end.at) < backup.MaxLag {
-		return err
-	}
-	return errBehind
+	return head, nil
 }
 
 func (x *archivist) resume(ctx context.Context, end *tail) error {

@@ -37,8 +37,11 @@ const (
 // secretLife is how long a Secret that has been read counts. Each check of a store reads its own anew.
 const secretLife = 30 * time.Second
 
-// ReasonSecretUnusable and ReasonNoSuchStore are those of an Obstacle that is not the store's own doing.
-const ReasonSecretUnusable, ReasonNoSuchStore = "SecretUnusable", "NoSuchStore"
+// The reasons of an Obstacle that is not the store's own doing.
+const (
+	ReasonSecretUnusable = "SecretUnusable"
+	ReasonNoSuchStore    = "NoSuchStore"
+)
 
 // Obstacle is why a store cannot be used. Any other error is Kubernetes', and says nothing about it.
 type Obstacle struct{ Reason, Message string }

@@ -9,7 +9,10 @@ const (
 )
 
 // A drill's engine takes itself for the only member, with this name in this domain. Its pod has that name lead to loopback.
-const DrillName, DrillDomain = "drill", "invalid"
+const (
+	DrillName   = "drill"
+	DrillDomain = "invalid"
+)
 
 // PathReady answers 200 while the engine takes connections and its data is complete.
 const PathReady = "/readyz"

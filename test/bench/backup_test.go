@@ -45,6 +45,7 @@ func BenchmarkBackup(b *testing.B) {
 			times, peaks := map[string][]time.Duration{}, watchPeaks("backup", "drill")
 			for turn := 0; b.Loop(); turn++ {
 				name := fmt.Sprint("of-", megabytes, "-", turn)
+				syscall.Sync() // Neither side pays for what the other has written.
 				status := k.BackUp(b, name, "shop", "drill: true")
 				phase, message := k.AwaitDrill(b, name)
 				require.Equal(b, "Passed", phase, message)
@@ -61,6 +62,7 @@ func BenchmarkBackup(b *testing.B) {
 			}
 			b.ReportMetric(0, "ns/op") // It would include the pods' starts.
 			for what, all := range times {
+				b.Log(what, all)
 				b.ReportMetric(slices.Sorted(slices.Values(all))[len(all)/2].Seconds(), what+"-s")
 			}
 			for command, peak := range peaks() {

@@ -6,6 +6,7 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/url"
@@ -67,6 +68,9 @@ func (b *Bucket) failure(verb, key string, cause error) error {
 		return nil
 	}
 	reason, why := explain(cause)
+	if errors.Is(cause, io.EOF) {
+		cause = io.ErrUnexpectedEOF // A connection that ends must not pass for the end of a stream.
+	}
 	return &Failure{Reason: reason, message: fmt.Sprintf("cannot %s %s: %s", verb, b.URL(key), why), steady: fmt.Sprintf("cannot use %s: %s", b.URL(""), why), cause: cause}
 }
 

@@ -134,7 +134,7 @@ func (f *logFile) advance(to wire.Position, limit int64) error {
 	reader := bufio.NewReader(io.NewSectionReader(f, f.offset, info.Size()-f.offset))
 	for f.position < to && f.offset < limit {
 		first, err := peekEvent(reader)
-		if err == io.EOF || err == nil && (!first.beginsTransaction() || f.offset+first.length > info.Size()) {
+		if errors.Is(err, io.EOF) || err == nil && (!first.beginsTransaction() || f.offset+first.length > info.Size()) {
 			return nil
 		} else if err != nil {
 			return err
@@ -152,12 +152,12 @@ func (f *logFile) advance(to wire.Position, limit int64) error {
 func copyTransaction(to io.Writer, from *bufio.Reader) (length int64, err error) {
 	for {
 		e, err := peekEvent(from)
-		if length > 0 && (err == io.EOF || err == nil && e.isBetween()) {
+		if length > 0 && (errors.Is(err, io.EOF) || err == nil && e.isBetween()) {
 			return length, nil
 		} else if err != nil {
 			return length, err
 		}
-		if _, err := io.CopyN(to, from, e.size); err == io.EOF {
+		if _, err := io.CopyN(to, from, e.size); errors.Is(err, io.EOF) {
 			return length, errBadEvent
 		} else if err != nil {
 			return length, err

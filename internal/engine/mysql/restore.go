@@ -122,7 +122,7 @@ func (r *replay) add(stretch engine.Stretch) (isOver bool, err error) {
 	_, _ = r.batch.Write(head) // Flush repeats any error.
 	for at := stretch.From; at < stretch.To && !isOver; at++ {
 		first, err := peekEvent(body)
-		if err == io.EOF || err == nil && !first.beginsTransaction() {
+		if errors.Is(err, io.EOF) || err == nil && !first.beginsTransaction() {
 			return false, fmt.Errorf("the log is damaged: a file of it lacks transaction %d", at+1)
 		} else if err != nil {
 			return false, err

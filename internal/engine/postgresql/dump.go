@@ -73,7 +73,7 @@ type dump struct {
 func (d *dump) copyFiles(ctx context.Context, from *baseBackup) error {
 	for files, gathered := tar.NewReader(from), (time.Time{}); ; {
 		header, err := files.Next()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			_, err = io.Copy(io.Discard, from) // The server's verdict comes last.
 			return err
 		} else if err != nil {

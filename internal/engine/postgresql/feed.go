@@ -102,7 +102,7 @@ func pourStretch(to io.Writer, stretch engine.Stretch, at wire.Position) error {
 	if err == nil {
 		_, err = io.CopyN(to, stretch.Body, int64(stretch.To-at))
 	}
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		return fmt.Errorf("the log is damaged: a file of it ends before %s", lsnText(stretch.To))
 	} else if err == nil {
 		_, err = io.Copy(io.Discard, stretch.Body)
@@ -126,7 +126,7 @@ func (f *feed) fill() (status int) {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	var length int64
 	if err == nil {
-		if length, err = io.CopyN(file, f.log, segmentSize); err == io.EOF {
+		if length, err = io.CopyN(file, f.log, segmentSize); errors.Is(err, io.EOF) {
 			err = nil
 		}
 		err = errors.Join(err, file.Truncate(segmentSize), file.Close())

@@ -82,7 +82,7 @@ func unpack(dir string, files *tar.Reader) error {
 	for buffer := make([]byte, wire.DumpBuffer); ; {
 		header, err := files.Next()
 		switch {
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil:
 		case header.Typeflag == tar.TypeDir:

@@ -44,8 +44,9 @@ func refusal(t *testing.T, k lab.Kubectl, manifest string) string {
 func moment(t time.Time) string { return fmt.Sprintf("%q", t.Format(time.RFC3339Nano)) }
 
 // requireFailedRestore also checks that no member has started an empty database instead.
-func requireFailedRestore(t *testing.T, k lab.Kubectl, cluster, cause string) {
+func requireFailedRestore(t *testing.T, k lab.Kubectl, cause string) {
 	t.Helper()
+	const cluster = "copy"
 	k.Await(t, "db/"+cluster, readyMessage, cause)
 	require.Equal(t, "False 0", k.Get(t, "db/"+cluster, readyStatus+" 0{.status.readyReplicas}"))
 	require.Error(t, k.Try("get", "secret", cluster+"-app").Err)

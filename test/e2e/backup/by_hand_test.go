@@ -27,9 +27,9 @@ func TestRestoreByHand(t *testing.T) {
 	postgres, tools := lab.Do(t, "engine-path", "postgres", k.Get(t, "db/shop", "{.status.version}")), lab.InRepository(t, "hack/tools", "backup")
 	location, bucket := k.Get(t, "backups", "{.items[0].status.location}"), k.Bucket(t)
 	k.Postgres(t, "shop", "shop").Query(t, fill)
-	note(t, k, "shop", "wanted")
+	note(t, k, "wanted")
 	until := time.Now()
-	note(t, k, "shop", "unwanted")
+	note(t, k, "unwanted")
 	k.Run(t, "delete", "db/shop")
 
 	dir, err := os.MkdirTemp("", "by-hand")
@@ -45,13 +45,12 @@ func TestRestoreByHand(t *testing.T) {
 	require.NoError(t, err)
 	blocks := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(string(manual), -1)
 	require.Len(t, blocks, 2)
-	run := func(as uint32, script string) string {
+	run := func(as uint32, script string) {
 		command := exec.Command("bash", "-e", "-o", "pipefail", "-c", script)
 		command.Dir, command.Env = dir, []string{"PATH=" + postgres + ":" + tools + ":/usr/bin:/bin"}
 		command.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: as, Gid: as}}
 		output, err := command.CombinedOutput()
 		require.NoError(t, err, string(output))
-		return string(output)
 	}
 	const root, nobody = 0, 65534
 	run(root, strings.Replace(blocks[0][1], "| age -d -i KEY", "", 1)+"tar -xf dump\n"+blocks[1][1]+"touch recovery.signal; echo 'local all all trust' >pg_hba.conf; chown -R 65534 .")

@@ -18,9 +18,9 @@ import (
 	"github.com/ballast-db/ballast/test/lab"
 )
 
-func note(t *testing.T, k lab.Kubectl, cluster, text string) {
+func note(t *testing.T, k lab.Kubectl, text string) {
 	t.Helper()
-	k.Postgres(t, cluster, cluster).Query(t, "create table if not exists notes (id serial, note text); insert into notes (note) values ('"+text+"')")
+	k.Postgres(t, "shop", "shop").Query(t, "create table if not exists notes (id serial, note text); insert into notes (note) values ('"+text+"')")
 }
 
 func notes(t *testing.T, k lab.Kubectl, cluster string) string {
@@ -44,7 +44,7 @@ func TestTwoLives(t *testing.T) {
 	k, elsewhere := withStore(t), withStore(t)
 	k.Apply(t, single("shop", "postgresql", ""))
 	k.AwaitReady(t, "shop")
-	note(t, k, "shop", "first")
+	note(t, k, "first")
 	first := k.BackUp(t, "idle", "shop")
 	k.Stdin("{apiVersion: ballast.dev/v1alpha1, kind: Backup, metadata: {name: idle}, spec: {cluster: shop, store: s3}}").Run(t, "replace", "-f", "-")
 	assert.Contains(t, k.Get(t, "backup/idle", "{.metadata.annotations}"), first.Location, "a Backup that is replaced is not taken again")
@@ -70,7 +70,7 @@ func TestTwoLives(t *testing.T) {
 	assert.Equal(t, "True", k.Get(t, "db/shop", readyStatus), "the database itself is well")
 	assert.NotEmpty(t, k.Get(t, "db/shop", "{.status.backup.restorableUntil}"))
 
-	note(t, k, "shop", "second")
+	note(t, k, "second")
 	k.StartBackup(t, "doomed", "shop")
 	doomed := k.AwaitBackup(t, "doomed")
 	assert.Equal(t, v1alpha1.BackupFailed, doomed.Phase)
@@ -98,7 +98,7 @@ func TestRetentionAndSchedule(t *testing.T) {
 	k.Await(t, "db/shop", backedUp, "True")
 	oldest, bucket := k.Get(t, "backups", "{.items[0].status.location}"), k.Bucket(t)
 	log := path.Dir(path.Dir(strings.TrimPrefix(oldest, "s3://backups/"))) + "/log/"
-	note(t, k, "shop", "early")
+	note(t, k, "early")
 	var early []string
 	lab.Eventually(t, func(c *assert.CollectT) { early = bucket.Keys(t, log); assert.NotEmpty(c, early) })
 	k.BackUp(t, "asked", "shop")
@@ -109,7 +109,7 @@ func TestRetentionAndSchedule(t *testing.T) {
 	assert.Empty(t, bucket.Keys(t, oldest))
 	assert.NotContains(t, k.Get(t, "backups", "{.items[*].status.location}"), oldest, "an automatic Backup goes with its data")
 	assert.NotContains(t, bucket.Keys(t, log), early[0])
-	note(t, k, "shop", "late")
+	note(t, k, "late")
 	k.Apply(t, single("copy", "postgresql", "restore: {store: s3, cluster: shop}"))
 	assert.Equal(t, "early late", notes(t, k, "copy"))
 }
@@ -120,7 +120,7 @@ func TestDamage(t *testing.T) {
 	k.Apply(t, single("shop", "postgresql", "backup: {store: s3}"))
 	k.Await(t, "db/shop", backedUp, "True")
 	location, bucket := k.Get(t, "backups", "{.items[0].status.location}"), k.Bucket(t)
-	note(t, k, "shop", "kept")
+	note(t, k, "kept")
 	k.Run(t, "delete", "db/shop")
 	piece := bucket.Keys(t, location+"/data.")[0]
 	stretch := slices.Max(bucket.Keys(t, path.Dir(path.Dir(path.Dir(piece)))+"/log/"))
@@ -132,18 +132,18 @@ func TestDamage(t *testing.T) {
 	bucket.Write(t, stretch, wholeStretch[:len(wholeStretch)/2])
 	bucket.Write(t, piece, nil)
 	k.Apply(t, restored)
-	requireFailedRestore(t, k, "copy", "data.000000 is missing")
+	requireFailedRestore(t, k, "data.000000 is missing")
 	if lab.Whole() {
 		bucket.Write(t, piece, wholePiece[:len(wholePiece)-1])
-		requireFailedRestore(t, k, "copy", "bytes, does not match its checksum")
+		requireFailedRestore(t, k, "bytes, does not match its checksum")
 	}
 	bucket.Write(t, piece, wholePiece)
-	requireFailedRestore(t, k, "copy", path.Base(stretch)+" does not match its checksum")
+	requireFailedRestore(t, k, path.Base(stretch)+" does not match its checksum")
 	if !lab.Whole() {
 		return
 	}
 	bucket.Write(t, stretch, nil)
-	requireFailedRestore(t, k, "copy", "the log has a gap")
+	requireFailedRestore(t, k, "the log has a gap")
 	bucket.Write(t, stretch, wholeStretch)
 	assert.Equal(t, "kept", notes(t, k, "copy"), "a store that is repaired is all that it takes")
 }

@@ -24,7 +24,7 @@ set sql_mode = '';
 create table kinds (
   id int auto_increment primary key, f float, scaled float(9, 3), d double, n decimal(30, 10), big bigint unsigned, y year, bits bit(10), filled int(5) zerofill,
   day date, at datetime(6), stamp timestamp(3) null, span time(2), old varchar(9) charset latin1, wide varchar(9) charset utf16, words text, raw varbinary(9), padded binary(4),
-  choice enum('2', '1', 'ü'), some set('a', 'b'), doc json, place geometry, twice int as (id * 2) stored, hidden int invisible, ` + "`a b``c`" + ` int);
+  choice enum('2', '1', 'ü'), some set('a', 'b'), doc json, place geometry, twice int as (filled * 2) stored, hidden int invisible, ` + "`a b``c`" + ` int);
 insert into kinds (f, scaled, d, n, big, y, bits, filled, day, at, stamp, span, old, wide, words, raw, padded, choice, some, doc, place, hidden) values
   (1234567, 1234.567, 0.1e0 + 0.2e0, 12345678901234567890.0123456789, 18446744073709551615, 0, b'1000000001', 7, '0000-00-00', '2026-03-29 02:30:00.000001', '2026-10-25 00:30:00.5',
    '-838:59:59', 'äö', '😀', 'it''s \\ \n 😀', x'00ff27', x'61', '1', 'a,b', '{"a": [1.5, "ü", null]}', st_geomfromtext('POINT(1 2)', 4326), 5),

@@ -34,7 +34,7 @@ func TestStoreSaysWhatIsWrong(t *testing.T) {
 }
 
 func TestSharedStore(t *testing.T) {
-	lab.Share(t)
+	lab.LeaveToSoak(t)
 	platform, tenant, other := withStore(t), lab.NewNamespace(t), lab.NewNamespace(t)
 	shared := "store: s3, storeNamespace: " + platform.Namespace
 	restored := single("copy", "postgresql", "restore: {"+shared+", cluster: shop, namespace: "+tenant.Namespace+"}")
@@ -44,7 +44,7 @@ func TestSharedStore(t *testing.T) {
 	platform.Await(t, "backupstore/s3", "{.status.observedGeneration} "+readyStatus, "2 True")
 	tenant.Apply(t, single("shop", "postgresql", "backup: {"+shared+"}"))
 	tenant.AwaitReady(t, "shop")
-	note(t, tenant, "shop", "mine")
+	note(t, tenant, "mine")
 	tenant.Await(t, "db/shop", backedUp, "True")
 	secret := platform.Secret(t, "s3")["AWS_SECRET_ACCESS_KEY"]
 	visible := tenant.Run(t, "get", "secrets,configmaps,pods,jobs,events,ballast", "-o", `go-template={{ . }}{{ range .items }}{{ if eq .kind "Secret" }}{{ range .data }}{{ base64decode . }}{{ end }}{{ end }}{{ end }}`)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -189,4 +190,11 @@ func TestAStretchOfAnySizeComesBackWholeOrFails(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAConnectionThatEndsIsNotTheEndOfTheLog(t *testing.T) {
+	closing := faulty(t, each(http.MethodGet, "stretch"), func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
+	_, err := closing.Get(t.Context(), "stretch", nil)
+	require.Error(t, err)
+	assert.NotErrorIs(t, err, io.EOF)
 }
