@@ -31,7 +31,7 @@ func TestExistingCluster(t *testing.T) {
 	})
 	t.Run("is refused frozen and invalid changes at once", func(t *testing.T) {
 		assertContainsAll(t, k.Refused(t, "patch", "db/shop", "--patch", `{"spec": {"version": 18, "replicas": 10, "durability": "Async"}}`),
-			`spec.version: Invalid value: "18": the major version cannot be changed`, "pg_dump", "spec.durability: ", "must be from 1 to 9")
+			`spec.version: Invalid value: "18": the major version cannot be changed`, "import this one", "spec.durability: ", "must be from 1 to 9")
 	})
 	t.Run("takes every free change at once", func(t *testing.T) {
 		result := k.Try("patch", "db/shop", "--dry-run=server", "--patch", `spec: {version: "17.10", parameters: {work_mem: 9MB},

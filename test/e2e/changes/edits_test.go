@@ -84,7 +84,7 @@ func (s shop) upgrades(t *testing.T) {
 	s.assertLive(t, "server_version_num", "170009")
 	assert.Contains(t, s.Get(t, "statefulset/shop", "{.spec.template.spec.containers[0].image}"), "/unapproved/")
 	assert.Equal(t, thrice("lab.local/library/postgres:17.9"), s.members(t, "{.spec.containers[0].image}"))
-	assert.Contains(t, s.Refused(t, "patch", "db/shop", "--type=merge", "-p", `spec: {version: "18"}`), "pg_dump")
+	assert.Contains(t, s.Refused(t, "patch", "db/shop", "--type=merge", "-p", `spec: {version: "18"}`), "import this one")
 
 	s.rolling(t, func() { s.change(t, `version: "17.10"`) })
 	s.assertLive(t, "server_version_num", "170010")
