@@ -45,7 +45,7 @@ linters:
           - {pkg: github.com/ballast-db/ballast/pkg/registry, desc: the registry and the controllers never import each other}
           - {pkg: github.com/ballast-db/ballast/internal/engine, desc: the server knows no engine}
         pure:
-          files: ["**/internal/plan/**", "**/internal/render/**", "**/internal/failover/**"]
+          files: ["**/internal/plan/**", "**/internal/forecast/**", "**/internal/render/**", "**/internal/failover/**"]
           deny:
           - {pkg: k8s.io/client-go, desc: decisions are pure}
           - {pkg: net/http, desc: decisions are pure}

@@ -34,6 +34,16 @@ certManager:
   # The default is a self-signed Issuer. Another must put ca.crt in the Secret.
   issuerRef: {}
 
+monitoring:
+  # Ballast makes ServiceMonitors whenever the Prometheus operator's API is there.
+  serviceMonitors: true
+  # For those and the PrometheusRule, such as {release: kube-prometheus-stack}.
+  labels: {}
+  # The alerts as a PrometheusRule, which needs that API now.
+  prometheusRule: false
+  # The dashboard as a ConfigMap, for Grafana's sidecar.
+  dashboard: false
+
 # The default is a class of Ballast's own, above every ordinary one.
 priorityClassName: ""
 nodeSelector: {}

@@ -18,8 +18,8 @@ const (
 	ours   = "dev.ballast.v1alpha1."
 	header = "# API reference\n\n" +
 		"<!-- Written by hack/generate from the comments in pkg/apis/ballast/v1alpha1. -->\n\n" +
-		"The kinds of `ballast.dev/v1alpha1` are [Cluster](#cluster), [ClusterDefinition](#clusterdefinition) and\n" +
-		"[ClusterVersion](#clusterversion). `kubectl explain db.spec` shows the same text. The rules and limits are in\n" +
+		"The kinds of `ballast.dev/v1alpha1` are [Cluster](#cluster), [Member](#member), [Backup](#backup), [BackupStore](#backupstore),\n" +
+		"[ClusterDefinition](#clusterdefinition) and [ClusterVersion](#clusterversion). `kubectl explain db.spec` shows the same text. The rules and limits are in\n" +
 		"[validation.md](validation.md).\n"
 )
 
@@ -32,7 +32,8 @@ func main() {
 	r := reference{definitions: openapi.GetOpenAPIDefinitions(spec.MustCreateRef), printed: map[string]bool{}}
 	fmt.Print(header)
 	for _, kind := range []string{
-		v1alpha1.Cluster{}.OpenAPIModelName(), v1alpha1.Backup{}.OpenAPIModelName(), v1alpha1.BackupStore{}.OpenAPIModelName(),
+		v1alpha1.Cluster{}.OpenAPIModelName(), v1alpha1.Member{}.OpenAPIModelName(), v1alpha1.Plan{}.OpenAPIModelName(),
+		v1alpha1.Backup{}.OpenAPIModelName(), v1alpha1.BackupStore{}.OpenAPIModelName(),
 		v1alpha1.ClusterDefinition{}.OpenAPIModelName(), v1alpha1.ClusterVersion{}.OpenAPIModelName(),
 	} {
 		r.print(kind, "##")

@@ -69,6 +69,9 @@ type agent struct {
 	// keeping is the supervisor's alone.
 	keeping        keeping
 	restoreFailure watched[error]
+
+	lag  lagGauge
+	load loadCache
 }
 
 func newAgent(config Config, newDriver DriverFactory) *agent {

@@ -33,7 +33,7 @@ func (c *chair) preside(ctx context.Context, standing engine.Standing) error {
 	if err := c.recordVoters(view, standing); err != nil {
 		return err
 	}
-	c.announce(view)
+	c.announce(view, standing.Applied)
 	if request := c.handover.get(); request.epoch == c.term.Epoch {
 		c.handOver(ctx, view, request.successor)
 		return nil
@@ -65,13 +65,13 @@ func replicas(view failover.View) (pods []string) {
 	return pods
 }
 
-func (c *chair) announce(view failover.View) {
+func (c *chair) announce(view failover.View, applied wire.Position) {
 	c.presided = true
 	c.standing.withdraw()
 	c.member.setProblem(peerProblem, "")
 	c.member.during(c.term, func(r *wire.Report) { r.Streaming = replicas(view) })
 	c.member.setStateDuring(c.term, wire.StatePrimary)
-	c.peers.offer(engine.Status{}, true)
+	c.peers.offer(engine.Status{Log: wire.LogRange{End: applied}}, true)
 }
 
 // vacate takes back what announce said.

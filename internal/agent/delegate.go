@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"time"
 
 	"github.com/ballast-db/ballast/internal/engine"
 	"github.com/ballast-db/ballast/internal/failover"
@@ -131,6 +132,7 @@ func (d *delegate) isDismissed() bool {
 }
 
 func (d *delegate) step(ctx context.Context) (bool, error) {
+	beat := d.member.primary.get()
 	standing, err := d.peer.Look(ctx)
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return false, err
@@ -158,6 +160,7 @@ func (d *delegate) step(ctx context.Context) (bool, error) {
 	if err := d.peer.UseCredentials(ctx, d.secrets.credentials()); err != nil {
 		return false, err
 	}
+	d.lag.note(beat, standing.Applied, time.Now())
 	return false, d.track(standing)
 }
 

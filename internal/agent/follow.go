@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net/netip"
+	"time"
 
 	"github.com/ballast-db/ballast/internal/engine"
 	"github.com/ballast-db/ballast/internal/failover"
@@ -93,6 +94,7 @@ func (f *follower) step(ctx context.Context) (bool, error) {
 		}
 	}
 	f.keepLog(ctx, beat.Archived)
+	f.lag.note(beat, status.Progress.Applied, time.Now())
 	return false, f.track(beat, status)
 }
 

@@ -19,7 +19,7 @@ const (
 	ioTimeout    = 10 * time.Second
 )
 
-// serve answers the protocol and the kubelet's probe until stop is called.
+// serve answers the protocol, the kubelet's probe and scrapes until stop is called.
 func (a *agent) serve() (stop func(), err error) {
 	listen := func(port int) (net.Listener, error) {
 		return net.Listen("tcp", net.JoinHostPort(a.config.Engine.Listen, strconv.Itoa(port)))
@@ -61,6 +61,7 @@ func (a *agent) routes() http.Handler {
 	mux.Handle("POST "+wire.PathRestart, only(wire.ServerIdentity, takeOrder(report, a.configuration.acceptRestart)))
 	mux.Handle("POST "+wire.PathCreateLogin, only(wire.ServerIdentity, takeOrder(report, a.acceptCreateLogin)))
 	mux.Handle("POST "+wire.PathStores, only(wire.ServerIdentity, takeOrder(report, a.acceptStores)))
+	mux.Handle("POST "+wire.PathTunnel, only(wire.ServerIdentity, a.tunnel))
 	mux.Handle("GET "+wire.PathApplied, only(wire.MemberIdentity, a.tellApplied))
 	mux.Handle("POST "+wire.PathDump, only(wire.MemberIdentity, a.giveDump))
 	mux.Handle("POST "+wire.PathHeartbeat, only(wire.MemberIdentity, takeOrder(a.member.answerToPrimary, a.acceptHeartbeat)))
@@ -70,6 +71,7 @@ func (a *agent) routes() http.Handler {
 
 func (a *agent) probeRoutes() http.Handler {
 	mux := http.NewServeMux()
+	mux.HandleFunc("GET "+wire.PathMetrics, a.serveMetrics)
 	mux.HandleFunc("GET "+wire.PathReady, func(w http.ResponseWriter, _ *http.Request) {
 		if !a.member.ready() {
 			http.Error(w, string(a.member.report.get().State), http.StatusServiceUnavailable)
@@ -112,7 +114,7 @@ func (a *agent) streamReports(w http.ResponseWriter, r *http.Request) {
 	control, encoder := http.NewResponseController(w), json.NewEncoder(w)
 	for r.Context().Err() == nil {
 		report, changed := a.member.report.watch()
-		if errors.Join(control.SetWriteDeadline(time.Now().Add(ioTimeout)), encoder.Encode(report), control.Flush()) != nil {
+		if errors.Join(control.SetWriteDeadline(time.Now().Add(ioTimeout)), encoder.Encode(a.reportWithLag(report)), control.Flush()) != nil {
 			return
 		}
 		sleep(r.Context(), wire.ReportInterval*9/10, changed)

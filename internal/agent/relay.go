@@ -3,13 +3,11 @@ package agent
 import (
 	"context"
 	"encoding/json"
-	"io"
 	"log/slog"
 	"net"
 	"net/http"
 	"net/netip"
 	"sync/atomic"
-	"time"
 
 	"github.com/ballast-db/ballast/internal/engine"
 	"github.com/ballast-db/ballast/internal/wire"
@@ -78,16 +76,9 @@ func (a *agent) feed(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "that member does not serve this epoch of this database", http.StatusConflict)
 		return
 	}
-	conn, _, err := http.NewResponseController(w).Hijack()
-	if err != nil {
-		http.Error(w, err.Error(), http.StatusInternalServerError)
-		return
-	}
-	defer conn.Close()
-	if err = conn.SetDeadline(time.Time{}); err == nil {
-		_, err = io.WriteString(conn, "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: "+wire.StreamProtocol+"\r\n\r\n")
-	}
+	conn, err := upgrade(w)
 	if err == nil {
+		defer conn.Close()
 		err = offer.feeder.Feed(r.Context(), conn, order.From)
 	}
 	if err != nil {

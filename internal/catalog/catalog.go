@@ -96,16 +96,27 @@ func (c *Catalog) HasSynced() bool {
 // Resolve returns what cluster is built from. The revision is kept before it is returned, so the
 // caller can pin it whatever happens to the definition next.
 func (c *Catalog) Resolve(ctx context.Context, cluster *v1alpha1.Cluster) (render.Engine, error) {
+	engine, revision, err := c.find(ctx, cluster)
+	if err == nil {
+		_, err = c.keep(ctx, revision)
+	}
+	if err != nil {
+		return render.Engine{}, err
+	}
+	return engine, nil
+}
+
+// Find is Resolve for a caller that pins nothing. It writes nothing.
+func (c *Catalog) Find(ctx context.Context, cluster *v1alpha1.Cluster) (render.Engine, error) {
+	engine, _, err := c.find(ctx, cluster)
+	return engine, err
+}
+
+func (c *Catalog) find(ctx context.Context, cluster *v1alpha1.Cluster) (render.Engine, Revision, error) {
 	revision, err := c.Revision(ctx, cluster)
 	if err != nil {
-		return render.Engine{}, err
+		return render.Engine{}, revision, err
 	}
 	version, err := c.Version(ctx, cluster, revision.Spec)
-	if err != nil {
-		return render.Engine{}, err
-	}
-	if _, err := c.keep(ctx, revision); err != nil {
-		return render.Engine{}, err
-	}
-	return render.Engine{Definition: revision.Spec, Revision: revision.Hash, Version: version}, nil
+	return render.Engine{Definition: revision.Spec, Revision: revision.Hash, Version: version}, revision, err
 }

@@ -58,7 +58,7 @@ type Loop struct {
 // New returns a loop that does nothing until Run.
 func New(config Config) *Loop {
 	l := &Loop{config: config, coordinators: map[cache.ObjectName]map[wire.DataID]*failover.Coordinator{}}
-	l.queue = reconcile.NewQueue("failover", l.sync)
+	l.queue = reconcile.NewQueue("failover", "cluster", l.sync)
 	config.Observer.Subscribe(l.queue.Add)
 	return l
 }

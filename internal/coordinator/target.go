@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/client-go/tools/cache"
 
 	"github.com/ballast-db/ballast/internal/plan"
 	"github.com/ballast-db/ballast/internal/render"
@@ -49,17 +50,22 @@ func (l *Loop) findAll(request Request, operation, component, member string) (ta
 	return t, []plan.Group{t.group}, err
 }
 
-func (l *Loop) survey(request Request, operation string) (target, error) {
-	t := target{loop: l, request: request, operation: operation}
+func (l *Loop) snapshot(cluster cache.ObjectName) (plan.Snapshot, error) {
 	if !l.config.Observer.HasSynced() {
-		return t, apierrors.NewServiceUnavailable("Ballast is starting")
+		return plan.Snapshot{}, apierrors.NewServiceUnavailable("Ballast is starting")
 	}
-	snapshot, err := l.config.Observer.Snapshot(request.Cluster)
+	snapshot, err := l.config.Observer.Snapshot(cluster)
+	if err == nil && snapshot.Cluster == nil {
+		err = apierrors.NewNotFound(ballast.Resource("clusters"), cluster.Name)
+	}
+	return snapshot, err
+}
+
+func (l *Loop) survey(request Request, operation string) (target, error) {
+	snapshot, err := l.snapshot(request.Cluster)
+	t := target{loop: l, request: request, operation: operation, cluster: snapshot.Cluster}
 	if err != nil {
 		return t, err
-	}
-	if t.cluster = snapshot.Cluster; t.cluster == nil {
-		return t, apierrors.NewNotFound(ballast.Resource("clusters"), request.Cluster.Name)
 	}
 	groups := plan.Survey(snapshot)
 	switch {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/ballast-db/ballast/internal/failover"
+	"github.com/ballast-db/ballast/internal/wire"
 )
 
 // Electing is the Driver of an engine that elects its own primary. Ballast changes its membership, one
@@ -44,6 +45,8 @@ type Standing struct {
 	Leads, Follows bool
 	// Term rises with each election, and is the epoch.
 	Term int64
+	// Applied is how much of the log its readers see, if the engine tells. It compares between members.
+	Applied wire.Position
 	// Seats come from a leader. Changing is set until a majority has them.
 	Seats    []failover.Seat
 	Changing bool

@@ -15,6 +15,8 @@ type Driver interface {
 	Dialect
 	// Administer opens a session on the running engine, with every right. Any goroutine may call it.
 	Administer(ctx context.Context, credentials Credentials) (Session, error)
+	// Measure asks the running engine how busy it is. Any goroutine may call it.
+	Measure(ctx context.Context, credentials Credentials) (Load, error)
 	// Check returns why this engine cannot run the data in dir. It changes nothing.
 	Check(ctx context.Context, dir string) error
 }

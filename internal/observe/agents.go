@@ -22,7 +22,7 @@ import (
 
 // Agents holds one stream of reports from each member's agent.
 type Agents struct {
-	changed func(cache.ObjectName)
+	changed func(cluster cache.ObjectName, onlyLag bool)
 	// lifetime ends every stream when the Observer stops.
 	lifetime context.Context
 	close    context.CancelFunc
@@ -44,7 +44,7 @@ type streamKey struct {
 	address string
 }
 
-func newAgents(changed func(cache.ObjectName)) *Agents {
+func newAgents(changed func(cache.ObjectName, bool)) *Agents {
 	lifetime, cancel := context.WithCancel(context.Background())
 	return &Agents{changed: changed, lifetime: lifetime, close: cancel, clusters: map[cache.ObjectName]*clusterAgents{}}
 }
@@ -93,7 +93,7 @@ func (a *Agents) follow(name cache.ObjectName, children []plan.Object) map[strin
 		default:
 			key := streamKey{pod: pod.UID, address: addressOf(pod)}
 			if streams[key] = cluster.streams[key]; streams[key] == nil {
-				streams[key] = startStream(a.lifetime, cluster.client, pod.Name, key.address, func() { a.changed(name) })
+				streams[key] = startStream(a.lifetime, cluster.client, pod.Name, key.address, func(onlyLag bool) { a.changed(name, onlyLag) })
 			}
 			members[pod.Name] = streams[key].latest()
 		}

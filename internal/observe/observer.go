@@ -37,14 +37,14 @@ type Observer struct {
 	mounts            *failures
 	referenced        *referenced
 
-	informers   []cache.SharedIndexInformer
-	subscribers []func(cache.ObjectName)
+	informers                   []cache.SharedIndexInformer
+	subscribers, lagSubscribers []func(cache.ObjectName)
 }
 
 // New returns an Observer that does nothing until Run. The caller starts the informers of Ballast's kinds.
 func New(host kubernetes.Interface, kinds ballastinformers.Interface) (*Observer, error) {
 	o := &Observer{clusters: kinds.Clusters().Informer(), backups: kinds.Backups().Informer()}
-	o.Agents = newAgents(o.changed)
+	o.Agents = newAgents(o.reported)
 	o.referenced = &referenced{host: host, lifetime: o.Agents.lifetime, changed: o.changed, watches: map[cache.ObjectName]map[string]secretWatch{}}
 	_, err := o.clusters.AddEventHandler(reconcile.OnChange(func(cluster metav1.Object) { o.changed(cache.MetaObjectToName(cluster)) }))
 	return o, errors.Join(err, o.watchBackups(), o.watchChildren(host), o.watchSurroundings(host))
@@ -107,10 +107,25 @@ func (o *Observer) watchSurroundings(host kubernetes.Interface) error {
 	return err
 }
 
-// Subscribe has changed called whenever a Cluster's snapshot may have changed. It must not block, and
-// must be called before any informer starts.
+// Subscribe has changed called whenever a Cluster's snapshot may have changed in more than a member's lag. It must
+// not block, and must be called before any informer starts.
 func (o *Observer) Subscribe(changed func(cache.ObjectName)) {
 	o.subscribers = append(o.subscribers, changed)
+}
+
+// SubscribeToLag is Subscribe for the changes that it leaves out.
+func (o *Observer) SubscribeToLag(changed func(cache.ObjectName)) {
+	o.lagSubscribers = append(o.lagSubscribers, changed)
+}
+
+func (o *Observer) reported(name cache.ObjectName, onlyLag bool) {
+	if !onlyLag {
+		o.changed(name)
+		return
+	}
+	for _, subscriber := range o.lagSubscribers {
+		subscriber(name)
+	}
 }
 
 func (o *Observer) changed(name cache.ObjectName) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -16,6 +17,8 @@ const orderTimeout = 3 * time.Second
 // ErrUndelivered marks an order that got no answer. It may have been taken all the same.
 var ErrUndelivered = errors.New("no answer")
 
+var errNoAuthority = errors.New("the Cluster has no certificate authority")
+
 // Send gives an order to a member of a Cluster that is being followed. method is the client's for
 // that order. The outcome shows in the member's reports.
 func Send[Order wire.Order](ctx context.Context, agents *Agents, pod *corev1.Pod,
@@ -23,7 +26,7 @@ func Send[Order wire.Order](ctx context.Context, agents *Agents, pod *corev1.Pod
 ) error {
 	client := agents.clientFor(clusterOf(pod))
 	if client == nil {
-		return errors.New("the Cluster has no certificate authority")
+		return errNoAuthority
 	}
 	ctx, cancel := context.WithTimeout(ctx, orderTimeout)
 	defer cancel()
@@ -32,4 +35,18 @@ func Send[Order wire.Order](ctx context.Context, agents *Agents, pod *corev1.Pod
 		return fmt.Errorf("%w: %w", ErrUndelivered, err)
 	}
 	return err
+}
+
+// Tunnel connects to a member's engine, through its agent. The connection outlasts ctx.
+func (a *Agents) Tunnel(ctx context.Context, pod *corev1.Pod) (io.ReadWriteCloser, error) {
+	client := a.clientFor(clusterOf(pod))
+	switch {
+	case client == nil:
+		return nil, errNoAuthority
+	case pod.Status.PodIP == "":
+		return nil, errors.New("its pod has no address")
+	}
+	ctx, cancel := context.WithTimeout(ctx, orderTimeout)
+	defer cancel()
+	return client.Tunnel(ctx, addressOf(pod), wire.Tunnel{To: pod.Name})
 }

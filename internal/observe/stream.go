@@ -22,12 +22,13 @@ const (
 
 // stream follows one agent's reports, and calls again whenever they stop.
 type stream struct {
-	stop    context.CancelFunc
-	changed func()
+	stop context.CancelFunc
+	// changed is told when nothing but the lag has.
+	changed func(onlyLag bool)
 	member  atomic.Pointer[plan.Member]
 }
 
-func startStream(ctx context.Context, client *wire.Client, pod, address string, changed func()) *stream {
+func startStream(ctx context.Context, client *wire.Client, pod, address string, changed func(onlyLag bool)) *stream {
 	ctx, cancel := context.WithCancel(ctx)
 	s := &stream{stop: cancel, changed: changed}
 	s.member.Store(&plan.Member{})
@@ -59,8 +60,16 @@ func (s *stream) run(ctx context.Context, client *wire.Client, pod, address stri
 
 func (s *stream) publish(member plan.Member) {
 	if previous := s.member.Swap(&member); !reflect.DeepEqual(*previous, member) {
-		s.changed()
+		s.changed(reflect.DeepEqual(withoutLag(*previous), withoutLag(member)))
 	}
+}
+
+func withoutLag(member plan.Member) plan.Member {
+	if member.Report != nil {
+		member.Report = new(*member.Report)
+		member.Report.LagSeconds = nil
+	}
+	return member
 }
 
 // withoutAddresses drops the local port, which would change a condition's message with every call.

@@ -159,7 +159,7 @@ func (p *planner) bindings(ordered []wire.Account, done wire.Outcome, caCert []b
 // removeBindings deletes the Secrets of accounts that have left the spec, or that have one of another name by now.
 func (p *planner) removeBindings() {
 	accounts := p.blueprint.Accounts()
-	for _, secret := range all[*corev1.Secret](p.Children) {
+	for _, secret := range All[*corev1.Secret](p.Children) {
 		isWanted := slices.ContainsFunc(accounts, func(account v1alpha1.Account) bool {
 			return account.SecretName == secret.Name || account.Name == render.LoginOf(secret).Username && own[*corev1.Secret](p, account.SecretName) == nil
 		})

@@ -45,7 +45,7 @@ func (w *world) wipe(pod string) {
 
 // running returns the volume of a pod whose agent is up, or nil.
 func (w *world) running(name string) *volume {
-	if pod := find[*corev1.Pod](w.objects, name); pod == nil || pod.Status.PodIP == "" || w.down[name] {
+	if pod := Find[*corev1.Pod](w.objects, name); pod == nil || pod.Status.PodIP == "" || w.down[name] {
 		return nil
 	}
 	return w.volumes[name]
@@ -53,7 +53,7 @@ func (w *world) running(name string) *volume {
 
 func (w *world) reports() map[string]Member {
 	members := map[string]Member{}
-	for _, pod := range all[*corev1.Pod](w.objects) {
+	for _, pod := range All[*corev1.Pod](w.objects) {
 		members[pod.Name] = Member{Unreachable: "no route"}
 		if v := w.running(pod.Name); v != nil && w.trustsServer(v) {
 			members[pod.Name] = Member{Report: new(v.Report)}

@@ -15,7 +15,7 @@ import (
 const drillStartLimit = 48 * time.Hour
 
 func (p *backupPlanner) drill(backup *v1alpha1.Backup, status v1alpha1.BackupStatus, isOrphan bool) {
-	job, drill := find[*batchv1.Job](p.Children, render.DrillJobName(backup)), status.Drill
+	job, drill := Find[*batchv1.Job](p.Children, render.DrillJobName(backup)), status.Drill
 	switch outcome, hasEnded := p.ending(job); {
 	case hasEnded && outcome.Failure == "":
 		drill.Phase, drill.Duration = v1alpha1.DrillPassed, durationOf(outcome)

@@ -52,14 +52,14 @@ func (p *backupPlanner) runBackups() {
 }
 
 func (p *backupPlanner) removeJob(name string) {
-	if job := find[*batchv1.Job](p.Children, name); job != nil {
+	if job := Find[*batchv1.Job](p.Children, name); job != nil {
 		p.removeLostPods(job)
 		p.remove(job)
 	}
 }
 
 func (p *backupPlanner) copy(backup *v1alpha1.Backup, isOrphan bool, lastEnded time.Time) {
-	job := find[*batchv1.Job](p.Children, render.BackupJobName(backup))
+	job := Find[*batchv1.Job](p.Children, render.BackupJobName(backup))
 	if outcome, hasEnded := p.ending(job); hasEnded {
 		p.conclude(backup, outcome)
 		return

@@ -6,9 +6,12 @@ import (
 	"fmt"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/ballast-db/ballast/internal/pki"
 	"github.com/ballast-db/ballast/internal/render"
 	"github.com/ballast-db/ballast/internal/wire"
+	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
 
 // certificates keeps the stored ones for as long as they will do, and plans both Secrets.
@@ -114,4 +117,18 @@ func (p *planner) usersCertificate(name string) (pair pki.KeyPair, ca []byte, er
 		p.recheckAt(ends.Add(1))
 	}
 	return pair, ca, pair.CheckServing(ca, p.Now)
+}
+
+// describeCertificates goes by what is stored, as what is about to be may never be.
+func (p *planner) describeCertificates() {
+	stored := render.CertificatesOf(p.secret(render.MemberSecretName))
+	p.plan.status.Certificates = nil
+	describe := func(name string, pair pki.KeyPair) {
+		if _, ends := pair.Validity(); !ends.IsZero() {
+			p.plan.status.Certificates = append(p.plan.status.Certificates, v1alpha1.CertificateStatus{Name: name, ExpirationTimestamp: metav1.NewTime(ends)})
+		}
+	}
+	describe(v1alpha1.CertificateServing, stored.Serving)
+	describe(v1alpha1.CertificateMembers, stored.Identity)
+	describe(v1alpha1.CertificateAuthority, render.KeyPairOf(p.secret(render.AuthoritySecretName)))
 }

@@ -27,7 +27,7 @@ type modelJobs struct {
 }
 
 func (w *world) runLifecycleJob(job *batchv1.Job) {
-	pod := find[*corev1.Pod](w.objects, job.Name)
+	pod := Find[*corev1.Pod](w.objects, job.Name)
 	if w.jobs.registered == nil {
 		w.jobs.registered = map[string]bool{}
 	}
@@ -81,7 +81,7 @@ func (w *world) abridge(before Snapshot, did []string) []string {
 		words := strings.Fields(action)
 		switch verb := words[0] + " " + words[1]; verb {
 		case "create StatefulSet", "update StatefulSet":
-			was, is := find[*appsv1.StatefulSet](before.Children, words[2]), find[*appsv1.StatefulSet](w.objects, words[2])
+			was, is := Find[*appsv1.StatefulSet](before.Children, words[2]), Find[*appsv1.StatefulSet](w.objects, words[2])
 			if was == nil || *was.Spec.Replicas != *is.Spec.Replicas {
 				kept = append(kept, fmt.Sprintf("run %d of %s", *is.Spec.Replicas, is.Name))
 			}
@@ -128,7 +128,7 @@ func TestAShardThatMayHoldDataIsNeverDeleted(t *testing.T) {
 		actions["lose the record"] = func(*rapid.T) { w.remove("Service shop-shard-1-members"); refresh() }
 		actions[""] = func(t *rapid.T) {
 			for group, holdsData := range w.jobs.registered {
-				claim := find[*corev1.PersistentVolumeClaim](w.objects, "data-shop-"+group+"-0")
+				claim := Find[*corev1.PersistentVolumeClaim](w.objects, "data-shop-"+group+"-0")
 				require.False(t, holdsData && (claim == nil || claim.DeletionTimestamp != nil), "%s was deleted undrained", group)
 			}
 		}
@@ -137,7 +137,7 @@ func TestAShardThatMayHoldDataIsNeverDeleted(t *testing.T) {
 		w.settle()
 		require.Equal(t, v1alpha1.ClusterRunning, w.cluster.Status.Phase, w.cluster.Status.Conditions[0].Message)
 		shards := int(*w.cluster.Spec.Components[1].Shards)
-		require.Len(t, all[*corev1.PersistentVolumeClaim](w.objects), 1+shards)
+		require.Len(t, All[*corev1.PersistentVolumeClaim](w.objects), 1+shards)
 		for shard := range 3 {
 			require.Equal(t, shard < shards, w.jobs.registered[fmt.Sprint("shard-", shard)], "shard %d", shard)
 		}
@@ -166,7 +166,7 @@ func TestMembersMoveBetweenNodeSetsUnderAnyInterruption(t *testing.T) {
 		require.Equal(t, v1alpha1.ClusterRunning, status.Phase, status.Conditions[0].Message)
 		require.Equal(t, dataID, status.Components[0].DataID)
 		counts := render.CountsOf(3, w.cluster.Spec.NodeSets)
-		require.Len(t, all[*appsv1.StatefulSet](w.objects), len(counts.NodeSets()))
+		require.Len(t, All[*appsv1.StatefulSet](w.objects), len(counts.NodeSets()))
 		require.Len(t, status.Components[0].Voters, 3)
 		require.False(t, slices.ContainsFunc(counts.Seats(), func(seat render.Seat) bool {
 			return !slices.Contains(status.Components[0].Voters, render.MainNames("shop").PodAt(seat))

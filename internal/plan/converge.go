@@ -21,7 +21,7 @@ type child[T any] interface {
 func converge[T child[T]](p *planner, wanted T, correct func(live, wanted T), needs ...string) string {
 	var none T
 	subject := SubjectOf(wanted)
-	live := find[T](p.Children, wanted.GetName())
+	live := Find[T](p.Children, wanted.GetName())
 	if live == none {
 		p.do(subject, Create{wanted}, needs...)
 		return subject
@@ -60,7 +60,7 @@ func (p *planner) obstacleTo(live Object) *Wait {
 // own returns the child of that name if the Cluster may use it, and otherwise nil.
 func own[T child[T]](p *planner, name string) T {
 	var none T
-	if live := find[T](p.Children, name); live != none && p.obstacleTo(live) == nil {
+	if live := Find[T](p.Children, name); live != none && p.obstacleTo(live) == nil {
 		return live
 	}
 	return none

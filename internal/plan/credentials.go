@@ -38,7 +38,7 @@ func (p *planner) storedDigest() string {
 
 // runningMembers returns the pods of every component that have mounted the Secrets.
 func (p *planner) runningMembers() []*corev1.Pod {
-	return slices.DeleteFunc(all[*corev1.Pod](p.Children), func(pod *corev1.Pod) bool {
+	return slices.DeleteFunc(All[*corev1.Pod](p.Children), func(pod *corev1.Pod) bool {
 		return !render.IsMember(pod) || pod.Status.Phase != corev1.PodRunning || pod.DeletionTimestamp != nil
 	})
 }
@@ -92,3 +92,6 @@ func (p *planner) refreshMounts() {
 		}
 	}
 }
+
+// SecretsDigest is what a member reports once it has the Secrets that are stored.
+func SecretsDigest(snapshot Snapshot) string { return (&planner{Snapshot: snapshot}).storedDigest() }

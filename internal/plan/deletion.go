@@ -29,7 +29,7 @@ func (p *planner) deletion() {
 		return
 	}
 	p.do(dataSubject, DeleteData{})
-	for _, claim := range all[*corev1.PersistentVolumeClaim](p.Children) {
+	for _, claim := range All[*corev1.PersistentVolumeClaim](p.Children) {
 		if render.IsData(claim, p.Cluster) {
 			p.progress(dataSubject, ReasonDeleting, "claim %s is being deleted; it goes once no pod uses it", claim.Name)
 		}
@@ -40,7 +40,7 @@ func (p *planner) deletion() {
 // isOrphaning reports whether the user asked, with --cascade=orphan, for the database to keep running.
 func (p *planner) isOrphaning() bool {
 	return slices.Contains(p.Cluster.Finalizers, metav1.FinalizerOrphanDependents) ||
-		slices.ContainsFunc(all[*appsv1.StatefulSet](p.Children), func(set *appsv1.StatefulSet) bool {
+		slices.ContainsFunc(All[*appsv1.StatefulSet](p.Children), func(set *appsv1.StatefulSet) bool {
 			return metav1.GetControllerOf(set) == nil && set.DeletionTimestamp == nil
 		})
 }
@@ -48,7 +48,7 @@ func (p *planner) isOrphaning() bool {
 // stopMembers reports whether anything is left to stop.
 func (p *planner) stopMembers() bool {
 	before := len(p.plan.Steps)
-	for _, set := range all[*appsv1.StatefulSet](p.Children) {
+	for _, set := range All[*appsv1.StatefulSet](p.Children) {
 		if metav1.IsControlledBy(set, p.Cluster) {
 			if set.DeletionTimestamp == nil {
 				p.do(SubjectOf(set), Delete{Object: set})
@@ -56,7 +56,7 @@ func (p *planner) stopMembers() bool {
 			p.progress(SubjectOf(set), ReasonDeleting, "the members are being stopped, and then their volumes are deleted")
 		}
 	}
-	for _, pod := range all[*corev1.Pod](p.Children) {
+	for _, pod := range All[*corev1.Pod](p.Children) {
 		if render.IsMember(pod) {
 			p.awaitStop(pod, ReasonDeleting)
 		}

@@ -6,6 +6,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
+
+	"github.com/ballast-db/ballast/internal/wire"
 )
 
 // claimWait explains a claim that can get no volume.
@@ -23,7 +25,7 @@ func (p *planner) claimWait(claim *corev1.PersistentVolumeClaim) *Wait {
 		choices = "those that exist: " + strings.Join(classes, ", ")
 	}
 	switch class := claim.Spec.StorageClassName; {
-	case class == nil && !slices.ContainsFunc(p.StorageClasses, isDefaultClass):
+	case class == nil && !slices.ContainsFunc(p.StorageClasses, IsDefaultClass):
 		return fault(ReasonStorageClassMissing, "claim %s can get no volume, as no StorageClass is the default (%s); make one the default", claim.Name, choices)
 	case class != nil && *class != "" && !slices.Contains(classes, *class):
 		return fault(ReasonStorageClassMissing, "claim %s can get no volume, as StorageClass %q does not exist (%s); "+
@@ -32,7 +34,8 @@ func (p *planner) claimWait(claim *corev1.PersistentVolumeClaim) *Wait {
 	return nil
 }
 
-func isDefaultClass(class *storagev1.StorageClass) bool {
+// IsDefaultClass reports whether a claim that names no class gets this one.
+func IsDefaultClass(class *storagev1.StorageClass) bool {
 	return class.Annotations["storageclass.kubernetes.io/is-default-class"] == "true"
 }
 
@@ -94,7 +97,8 @@ func exitFault(pod *corev1.Pod, container corev1.ContainerStatus, exit *corev1.C
 	}
 	cause := exit.Reason
 	if output := strings.TrimSpace(exit.Message); output != "" {
-		cause = output[strings.LastIndexByte(output, '\n')+1:]
+		last, _ := wire.ParseLogLine(output[strings.LastIndexByte(output, '\n')+1:])
+		cause = last.Message
 	}
 	return fault(ReasonContainerFailing, "container %s of pod %s exited with status %d: %s", container.Name, pod.Name, exit.ExitCode, cause)
 }

@@ -76,7 +76,7 @@ func (p *planner) groupOf(place render.Place, names render.GroupNames, leaderles
 			g.sets[nodeSet] = set
 		}
 	}
-	for _, pod := range all[*corev1.Pod](p.Children) {
+	for _, pod := range All[*corev1.Pod](p.Children) {
 		if seat, ok := names.SeatOf(pod.Name); ok && g.sets[seat.NodeSet] != nil && metav1.IsControlledBy(pod, g.sets[seat.NodeSet]) {
 			claim := p.claimAt(g, seat)
 			g.members = append(g.members, &member{
@@ -95,7 +95,7 @@ func (p *planner) groupOf(place render.Place, names render.GroupNames, leaderles
 
 // ofGroup returns the Cluster's own children that are labelled as one group's.
 func ofGroup[T Object](p *planner, place render.Place) []T {
-	return slices.DeleteFunc(all[T](p.Children), func(child T) bool { return !render.PlaceOf(child).IsInGroupOf(place) || p.obstacleTo(child) != nil })
+	return slices.DeleteFunc(All[T](p.Children), func(child T) bool { return !render.PlaceOf(child).IsInGroupOf(place) || p.obstacleTo(child) != nil })
 }
 
 func (p *planner) claimAt(g *group, seat render.Seat) *corev1.PersistentVolumeClaim {

@@ -39,7 +39,7 @@ func (p *planner) health(g *group) bool {
 func (p *planner) shouldServe(g *group, seat render.Seat) bool {
 	m, votes := g.member(seat), slices.Contains(g.voters, g.names.PodAt(seat))
 	if g.leaderless {
-		votes = slices.ContainsFunc(p.recorded(g).Members, func(known v1alpha1.MemberStatus) bool { return known.Name == g.names.PodAt(seat) })
+		votes = slices.ContainsFunc(p.recorded(g).Members, func(known v1alpha1.ComponentMemberStatus) bool { return known.Name == g.names.PodAt(seat) })
 	}
 	isGone := m == nil || m.pod.DeletionTimestamp != nil
 	if !isGone && m.Unreachable != "" && m.pod.Labels[v1alpha1.LabelRole] != "" {
@@ -143,7 +143,7 @@ func (p *planner) leavers(g *group) {
 }
 
 func (p *planner) reaches(service string, pod *corev1.Pod) bool {
-	for _, slice := range all[*discoveryv1.EndpointSlice](p.Children) {
+	for _, slice := range All[*discoveryv1.EndpointSlice](p.Children) {
 		if slice.Labels[discoveryv1.LabelServiceName] != service {
 			continue
 		}

@@ -26,28 +26,28 @@ const tooMuchCPU = "1k"
 func (w *world) runHost() bool {
 	before := w.serial
 	w.collectGarbage()
-	for _, set := range all[*appsv1.StatefulSet](w.objects) {
+	for _, set := range All[*appsv1.StatefulSet](w.objects) {
 		w.runStatefulSet(set)
 	}
-	for _, pod := range all[*corev1.Pod](w.objects) {
+	for _, pod := range All[*corev1.Pod](w.objects) {
 		w.runKubelet(pod)
 	}
-	for _, claim := range all[*corev1.PersistentVolumeClaim](w.objects) {
-		if pod := strings.TrimPrefix(claim.Name, "data-"); claim.DeletionTimestamp != nil && find[*corev1.Pod](w.objects, pod) == nil {
+	for _, claim := range All[*corev1.PersistentVolumeClaim](w.objects) {
+		if pod := strings.TrimPrefix(claim.Name, "data-"); claim.DeletionTimestamp != nil && Find[*corev1.Pod](w.objects, pod) == nil {
 			w.wipe(pod)
 			w.next()
 			continue
 		}
 		w.growVolume(claim)
 	}
-	for _, job := range all[*batchv1.Job](w.objects) {
+	for _, job := range All[*batchv1.Job](w.objects) {
 		if render.IsLifecycle(job) {
 			w.runLifecycleJob(job)
 		} else {
 			w.runJob(job)
 		}
 	}
-	for _, service := range all[*corev1.Service](w.objects) {
+	for _, service := range All[*corev1.Service](w.objects) {
 		w.publishEndpoints(service)
 	}
 	return w.serial != before
@@ -71,15 +71,15 @@ func (w *world) runStatefulSet(set *appsv1.StatefulSet) {
 		w.store(set)
 	}
 	names := render.GroupNames(set.Name)
-	for _, pod := range all[*corev1.Pod](w.objects) {
+	for _, pod := range All[*corev1.Pod](w.objects) {
 		if ordinal, isMember := names.PodOrdinal(pod.Name); isMember && ordinal >= int(*set.Spec.Replicas) {
 			w.remove(SubjectOf(pod))
 			w.next()
 		}
 	}
 	for ordinal := range int(*set.Spec.Replicas) {
-		claim := find[*corev1.PersistentVolumeClaim](w.objects, names.Claim(ordinal))
-		if claim != nil && claim.DeletionTimestamp != nil && find[*corev1.Pod](w.objects, names.Pod(ordinal)) == nil {
+		claim := Find[*corev1.PersistentVolumeClaim](w.objects, names.Claim(ordinal))
+		if claim != nil && claim.DeletionTimestamp != nil && Find[*corev1.Pod](w.objects, names.Pod(ordinal)) == nil {
 			w.wipe(names.Pod(ordinal))
 			claim = nil
 		}
@@ -93,7 +93,7 @@ func (w *world) runStatefulSet(set *appsv1.StatefulSet) {
 			claim.Status = corev1.PersistentVolumeClaimStatus{Phase: corev1.ClaimBound, Capacity: claim.Spec.Resources.Requests}
 			w.store(claim)
 		}
-		if find[*corev1.Pod](w.objects, names.Pod(ordinal)) == nil && !w.refusesPods {
+		if Find[*corev1.Pod](w.objects, names.Pod(ordinal)) == nil && !w.refusesPods {
 			w.startPod(set, names.Pod(ordinal))
 		}
 	}
@@ -105,7 +105,7 @@ func (w *world) startPod(set *appsv1.StatefulSet, name string) {
 	pod.Name = name
 	pod.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(set, appsv1.SchemeGroupVersion.WithKind("StatefulSet"))}
 	maps.Copy(pod.Labels, map[string]string{appsv1.StatefulSetPodNameLabel: name, appsv1.ControllerRevisionHashLabelKey: set.Status.UpdateRevision})
-	configMap := find[*corev1.ConfigMap](w.objects, render.MountedConfig(&pod.Spec))
+	configMap := Find[*corev1.ConfigMap](w.objects, render.MountedConfig(&pod.Spec))
 	switch {
 	case pod.Spec.Containers[0].Resources.Requests.Cpu().String() == tooMuchCPU:
 		pod.Status = corev1.PodStatus{Phase: corev1.PodPending, Conditions: []corev1.PodCondition{
@@ -172,12 +172,12 @@ func (w *world) publishEndpoints(service *corev1.Service) {
 	slice := &discoveryv1.EndpointSlice{ObjectMeta: metav1.ObjectMeta{
 		Name: service.Name, Labels: map[string]string{discoveryv1.LabelServiceName: service.Name},
 	}}
-	for _, pod := range all[*corev1.Pod](w.objects) {
+	for _, pod := range All[*corev1.Pod](w.objects) {
 		if labels.SelectorFromSet(service.Spec.Selector).Matches(labels.Set(pod.Labels)) && pod.Status.PodIP != "" {
 			slice.Endpoints = append(slice.Endpoints, discoveryv1.Endpoint{TargetRef: &corev1.ObjectReference{UID: pod.UID}})
 		}
 	}
-	if old := find[*discoveryv1.EndpointSlice](w.objects, slice.Name); old == nil || !reflect.DeepEqual(old.Endpoints, slice.Endpoints) {
+	if old := Find[*discoveryv1.EndpointSlice](w.objects, slice.Name); old == nil || !reflect.DeepEqual(old.Endpoints, slice.Endpoints) {
 		w.store(slice)
 	}
 }

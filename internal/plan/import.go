@@ -20,7 +20,7 @@ func (p *planner) isImporting(g *group) bool {
 
 // runImport begins once the owners' accounts are made, and notes its end on the register that is about to be written.
 func (p *planner) runImport(g *group, register *corev1.Secret, hasOwners bool) {
-	jobs := all[*batchv1.Job](p.Children)
+	jobs := All[*batchv1.Job](p.Children)
 	if !p.isImporting(g) || p.Cluster.Spec.Stopped || register == nil {
 		if p.removeJobs(jobs, render.IsImport, ""); p.Cluster.Spec.Import != nil && !p.isImporting(g) && register != nil {
 			metav1.SetMetaDataAnnotation(&register.ObjectMeta, render.AnnotationImported, string(g.route.DataID))

@@ -47,7 +47,7 @@ func (p *planner) runJob(g *group, register *corev1.Secret) (outcome wire.Outcom
 }
 
 func (p *planner) removeAccountsJobs(except string) (atWork bool) {
-	return p.removeJobs(all[*batchv1.Job](p.Children), render.IsAccounts, except)
+	return p.removeJobs(All[*batchv1.Job](p.Children), render.IsAccounts, except)
 }
 
 // removeJobs removes all of one kind but the one named, and reports whether any of them may still be at work.
@@ -136,5 +136,5 @@ func (p *planner) jobPodWait(job *batchv1.Job) *Wait {
 }
 
 func (p *planner) podsOf(job *batchv1.Job) []*corev1.Pod {
-	return slices.DeleteFunc(all[*corev1.Pod](p.Children), func(pod *corev1.Pod) bool { return !metav1.IsControlledBy(pod, job) })
+	return slices.DeleteFunc(All[*corev1.Pod](p.Children), func(pod *corev1.Pod) bool { return !metav1.IsControlledBy(pod, job) })
 }

@@ -116,27 +116,30 @@ func (p *planner) found(g *group) {
 	p.do(subject, Found{Pod: first.pod, Order: wire.Found{ID: first.Report.Record.ID}})
 }
 
-// roles labels the pods. One that cannot be heard keeps its label unless the other members
-// contradict it, as the trouble may be Ballast's own.
+// roles labels the pods.
 func (p *planner) roles(g *group) {
-	if g.leaderless {
-		return
-	}
 	for _, m := range g.members {
-		role, labelled := "", m.pod.Labels[v1alpha1.LabelRole]
-		switch {
-		case m.Report == nil && labelled == v1alpha1.RolePrimary && m.pod.Name == g.route.Primary:
-			continue
-		case m.Report == nil && labelled == v1alpha1.RoleReplica && !g.isDropped(m):
-			continue
-		case g.serves(m) && m == g.primary:
-			role = v1alpha1.RolePrimary
-		case g.serves(m):
-			role = v1alpha1.RoleReplica
-		}
-		if labelled != role {
+		if role := g.roleOf(m); !g.leaderless && m.pod.Labels[v1alpha1.LabelRole] != role {
 			p.do(SubjectOf(m.pod), setRole(m.pod, role))
 		}
+	}
+}
+
+// roleOf lets a member that cannot be heard keep its label unless the other members contradict it, as
+// the trouble may be Ballast's own.
+func (g *group) roleOf(m *member) string {
+	switch labelled := m.pod.Labels[v1alpha1.LabelRole]; {
+	case g.leaderless:
+		return ""
+	case m.Report == nil && labelled == v1alpha1.RolePrimary && m.pod.Name == g.route.Primary,
+		m.Report == nil && labelled == v1alpha1.RoleReplica && !g.isDropped(m):
+		return labelled
+	case g.serves(m) && m == g.primary:
+		return v1alpha1.RolePrimary
+	case g.serves(m):
+		return v1alpha1.RoleReplica
+	default:
+		return ""
 	}
 }
 

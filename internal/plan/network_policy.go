@@ -8,7 +8,7 @@ import (
 
 func (p *planner) networkPolicy() {
 	if asked := p.Cluster.Spec.NetworkPolicy; asked != nil {
-		converge(p, p.blueprint.NetworkPolicy(asked.From, p.ServerNamespace), correctNetworkPolicy)
+		converge(p, p.blueprint.NetworkPolicy(*asked, p.ServerNamespace), correctNetworkPolicy)
 	} else if live := own[*networkingv1.NetworkPolicy](p, render.NetworkPolicyName(p.Cluster.Name)); live != nil && live.DeletionTimestamp == nil {
 		p.do(SubjectOf(live), Delete{Object: live})
 	}

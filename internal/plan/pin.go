@@ -15,7 +15,7 @@ import (
 // WithPins returns the Cluster to find the engine for. If its status has lost the version and the
 // revision, they are those that its StatefulSets were built from, or those that it is about to adopt.
 func WithPins(cluster *v1alpha1.Cluster, children []Object) *v1alpha1.Cluster {
-	sets := all[*appsv1.StatefulSet](children)
+	sets := All[*appsv1.StatefulSet](children)
 	at := slices.IndexFunc(sets, func(set *appsv1.StatefulSet) bool {
 		return metav1.IsControlledBy(set, cluster) || metav1.GetControllerOf(set) == nil && render.IsMarkedFor(set, cluster)
 	})

@@ -88,6 +88,7 @@ func (p *planner) life() {
 		p.fault(secretSubject(render.MemberSecretName(p.Cluster.Name)), ReasonStepFailed, "cannot issue the members' certificates: %v", err)
 		return
 	}
+	p.describeCertificates()
 	p.networkPolicy()
 	converge(p, p.blueprint.ServiceAccount(), correctServiceAccount)
 

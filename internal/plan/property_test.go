@@ -75,7 +75,7 @@ func TestAnyInterruptionEndsInTheSameState(t *testing.T) {
 					require.Contains(t, []wire.DataID{"", dataID}, v.Record.DataID, "a second database was founded")
 				}
 				now := map[string]bool{}
-				for _, claim := range all[*corev1.PersistentVolumeClaim](w.objects) {
+				for _, claim := range All[*corev1.PersistentVolumeClaim](w.objects) {
 					now[claim.Name] = true
 				}
 				require.Subset(t, slices.Collect(maps.Keys(now)), slices.Collect(maps.Keys(claims)), "a claim was deleted")

@@ -37,7 +37,7 @@ type mounts struct {
 	nudged string
 }
 
-func (w *world) secret(name string) *corev1.Secret { return find[*corev1.Secret](w.objects, name) }
+func (w *world) secret(name string) *corev1.Secret { return Find[*corev1.Secret](w.objects, name) }
 
 // mount is all that a kubelet does about Secrets: the model's never updates them unless it is prodded.
 func (w *world) mount(v *volume, nudged string) {
@@ -59,7 +59,7 @@ func (w *world) trustsServer(v *volume) bool {
 
 func (w *world) runJob(job *batchv1.Job) {
 	register := w.secret("shop-members-accounts")
-	hasRun := slices.ContainsFunc(all[*corev1.Pod](w.objects), func(pod *corev1.Pod) bool { return metav1.IsControlledBy(pod, job) })
+	hasRun := slices.ContainsFunc(All[*corev1.Pod](w.objects), func(pod *corev1.Pod) bool { return metav1.IsControlledBy(pod, job) })
 	if hasRun || !w.writable() || register == nil || !strings.HasSuffix(job.Name, render.GenerationOf(register)) {
 		return
 	}
@@ -161,13 +161,13 @@ func TestCredentialsAlwaysWork(t *testing.T) {
 				require.NoError(t, served.CheckServing(binding.Data["ca.crt"], w.now))
 			}
 		}
-		require.Empty(t, all[*batchv1.Job](w.objects))
+		require.Empty(t, All[*batchv1.Job](w.objects))
 	})
 }
 
 // checkCredentials requires that a password logs in when it is published, and that the members trust each other.
 func (w *world) checkCredentials(published map[string]string) {
-	for _, secret := range all[*corev1.Secret](w.objects) {
+	for _, secret := range All[*corev1.Secret](w.objects) {
 		if login := render.LoginOf(secret); render.IsBinding(secret) && login.Password != published[secret.Name] {
 			require.Equal(w.t, w.logins[login.Username], login.Password, "Secret %s does not log in", secret.Name)
 			published[secret.Name] = login.Password

@@ -62,7 +62,7 @@ func (p *planner) dismantle(g *part) {
 			rest = append(rest, child)
 		}
 	}
-	pods := slices.DeleteFunc(all[*corev1.Pod](p.Children), func(pod *corev1.Pod) bool { return !render.PlaceOf(pod).IsInGroupOf(g.place) })
+	pods := slices.DeleteFunc(All[*corev1.Pod](p.Children), func(pod *corev1.Pod) bool { return !render.PlaceOf(pod).IsInGroupOf(g.place) })
 	// A user's copy of a child has its labels, and not its owner.
 	notOwned := func(child Object) bool { return !metav1.IsControlledBy(child, p.Cluster) }
 	doomed := running

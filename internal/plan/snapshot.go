@@ -96,8 +96,8 @@ func SubjectOf(object Object) string {
 	return reflect.TypeOf(object).Elem().Name() + " " + object.GetName()
 }
 
-// find returns the child of type T with that name, or nil.
-func find[T Object](children []Object, name string) T {
+// Find returns the child of type T with that name, or nil.
+func Find[T Object](children []Object, name string) T {
 	for _, child := range children {
 		if typed, ok := child.(T); ok && child.GetName() == name {
 			return typed
@@ -107,7 +107,8 @@ func find[T Object](children []Object, name string) T {
 	return none
 }
 
-func all[T Object](children []Object) []T {
+// All returns the children of type T.
+func All[T Object](children []Object) []T {
 	var found []T
 	for _, child := range children {
 		if typed, ok := child.(T); ok {

@@ -17,6 +17,9 @@ import (
 // maxMessage keeps a condition, which may quote an engine, readable and within the API's limit.
 const maxMessage = 1024
 
+// maxWaits is how many the status lists.
+const maxWaits = 10
+
 // recorded is what the status last said of a group.
 func (p *planner) recorded(g *group) (none v1alpha1.ComponentStatus) {
 	components := p.Cluster.Status.Components
@@ -60,8 +63,8 @@ func (p *planner) describe(g *part) {
 	}
 }
 
-func (m *member) status() v1alpha1.MemberStatus {
-	status := v1alpha1.MemberStatus{Name: m.pod.Name, Version: m.pod.Annotations[render.AnnotationVersion], Config: m.config().Generation}
+func (m *member) status() v1alpha1.ComponentMemberStatus {
+	status := v1alpha1.ComponentMemberStatus{Name: m.pod.Name, Version: m.pod.Annotations[render.AnnotationVersion], Config: m.config().Generation}
 	if m.claim != nil && m.claim.Status.Phase == corev1.ClaimBound {
 		status.Capacity = m.claim.Status.Capacity.Storage()
 	}
@@ -91,7 +94,7 @@ func (p Plan) Status(failures []Failure, now metav1.Time) v1alpha1.ClusterStatus
 	faults := slices.DeleteFunc(slices.Clone(waits), func(wait Wait) bool { return !wait.Fault })
 
 	status := *p.status.DeepCopy()
-	status.ObservedGeneration = p.cluster.Generation
+	status.ObservedGeneration, status.Waits = p.cluster.Generation, listed(waits)
 	status.Phase = p.phase(len(waits) > 0, len(faults) > 0)
 	set := func(conditionType string, holds bool, wait Wait) {
 		condition := metav1.Condition{
@@ -176,11 +179,28 @@ func (p Plan) phase(waiting, faulty bool) v1alpha1.ClusterPhase {
 // summarize gives the first wait in full, since it is usually the cause of the others.
 func summarize(waits []Wait) Wait {
 	summary := waits[0]
-	if len(summary.Message) > maxMessage {
-		summary.Message = strings.ToValidUTF8(summary.Message[:maxMessage], "") + "..."
-	}
+	summary.Message = summary.brief()
 	if len(waits) > 1 {
 		summary.Message += fmt.Sprintf(" (and %d more)", len(waits)-1)
 	}
 	return summary
+}
+
+func (w Wait) brief() string {
+	if len(w.Message) > maxMessage {
+		return strings.ToValidUTF8(w.Message[:maxMessage], "") + "..."
+	}
+	return w.Message
+}
+
+// listed puts the faults first.
+func listed(waits []Wait) (list []v1alpha1.Wait) {
+	for _, fault := range []bool{true, false} {
+		for _, wait := range waits {
+			if wait.Fault == fault && len(list) < maxWaits {
+				list = append(list, v1alpha1.Wait{Reason: wait.Reason, Message: wait.brief(), Fault: fault})
+			}
+		}
+	}
+	return list
 }

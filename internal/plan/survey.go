@@ -25,7 +25,7 @@ type Group struct {
 func Survey(snapshot Snapshot) []Group {
 	p := &planner{Snapshot: snapshot}
 	var groups []Group
-	for _, set := range all[*appsv1.StatefulSet](p.Children) {
+	for _, set := range All[*appsv1.StatefulSet](p.Children) {
 		place, names := render.PlaceOf(set), render.GroupNamesOf(set)
 		place.NodeSet = ""
 		if metav1.IsControlledBy(set, p.Cluster) && !slices.ContainsFunc(groups, func(g Group) bool { return g.group.place == place }) {
@@ -51,6 +51,12 @@ func (g Group) Has(pod string) bool {
 
 // Names are the names of the group's objects.
 func (g Group) Names() render.GroupNames { return g.group.names }
+
+// IsLeaderless reports whether the members are all alike, and have no primary.
+func (g Group) IsLeaderless() bool { return g.group.leaderless }
+
+// Voters names the pods whose copies count.
+func (g Group) Voters() []string { return g.group.voters }
 
 // Scene is what a coordinator decides from.
 func (g Group) Scene() failover.Scene { return g.group.scene }

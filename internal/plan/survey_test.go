@@ -84,8 +84,8 @@ func TestAnotherEnginesDataIsNotDeleted(t *testing.T) {
 	events["delete"](w, "Delete")
 	w.settle()
 	assert.Empty(t, w.cluster.Finalizers)
-	assert.Len(t, all[*corev1.PersistentVolumeClaim](w.objects), 1)
-	assert.Len(t, all[*corev1.Secret](w.objects), 5)
+	assert.Len(t, All[*corev1.PersistentVolumeClaim](w.objects), 1)
+	assert.Len(t, All[*corev1.Secret](w.objects), 5)
 }
 
 func TestRerouteFollowsOnlyANewerEpoch(t *testing.T) {

@@ -100,7 +100,7 @@ var events = map[string]func(w *world, argument string){
 	},
 	"fill": func(w *world, argument string) {
 		pod, percent, _ := strings.Cut(argument, " ")
-		size := find[*corev1.PersistentVolumeClaim](w.objects, "data-"+pod).Status.Capacity.Storage().Value()
+		size := Find[*corev1.PersistentVolumeClaim](w.objects, "data-"+pod).Status.Capacity.Storage().Value()
 		free := size * (100 - number(w.t, percent)) / 100
 		w.volumes[pod].Space = wire.Space{Size: size, Free: free, Full: free == 0}
 	},
@@ -111,7 +111,7 @@ var events = map[string]func(w *world, argument string){
 		}
 	},
 	"rewrite-images": func(w *world, _ string) {
-		for _, pod := range all[*corev1.Pod](w.objects) {
+		for _, pod := range All[*corev1.Pod](w.objects) {
 			pod = pod.DeepCopy()
 			pod.Spec.Containers[0].Image = "mirror/" + pod.Spec.Containers[0].Image
 			w.store(pod)
@@ -132,7 +132,7 @@ var events = map[string]func(w *world, argument string){
 	"growth-fails": func(w *world, _ string) { w.growthFails = true },
 	"remove":       (*world).remove,
 	"remove-claims": func(w *world, groups string) {
-		for _, claim := range all[*corev1.PersistentVolumeClaim](w.objects) {
+		for _, claim := range All[*corev1.PersistentVolumeClaim](w.objects) {
 			if slices.Contains(strings.Fields(groups), render.PlaceOf(claim).Group()) {
 				w.wipe(strings.TrimPrefix(claim.Name, "data-"))
 			}
@@ -152,7 +152,7 @@ var events = map[string]func(w *world, argument string){
 	},
 	"starting": func(w *world, pod string) { w.volumes[pod].State = wire.StateStarting },
 	"unready": func(w *world, name string) {
-		pod := find[*corev1.Pod](w.objects, name).DeepCopy()
+		pod := Find[*corev1.Pod](w.objects, name).DeepCopy()
 		pod.Status.Conditions = nil
 		w.store(pod)
 	},
@@ -168,7 +168,7 @@ var events = map[string]func(w *world, argument string){
 	"route-from-later-epoch": func(w *world, pod string) {
 		blueprint, err := render.NewBlueprint(w.cluster, w.engine)
 		require.NoError(w.t, err)
-		service := find[*corev1.Service](w.objects, "shop").DeepCopy()
+		service := Find[*corev1.Service](w.objects, "shop").DeepCopy()
 		route := render.RouteOf(service)
 		route.Epoch, route.Primary = route.Epoch+1, pod
 		service.Annotations = blueprint.Main().WriteService(route).Annotations

@@ -128,7 +128,7 @@ func patchInto[T any](t require.TestingT, original, patch []byte, into *T) {
 
 // patchPod reports whether the patch was for the pod's current version.
 func (w *world) patchPod(name string, patch func() ([]byte, error)) bool {
-	live := find[*corev1.Pod](w.objects, name)
+	live := Find[*corev1.Pod](w.objects, name)
 	if live == nil {
 		return false
 	}

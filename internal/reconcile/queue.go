@@ -25,8 +25,8 @@ type SyncFunc func(ctx context.Context, name cache.ObjectName) error
 
 // Queue never syncs one name in two workers at once.
 type Queue struct {
-	kind string
-	sync SyncFunc
+	name, kind string
+	sync       SyncFunc
 
 	mutex   sync.Mutex
 	pending names
@@ -34,8 +34,10 @@ type Queue struct {
 
 type names = workqueue.TypedRateLimitingInterface[cache.ObjectName]
 
-// NewQueue returns a queue for objects of kind, which is its name in logs and metrics.
-func NewQueue(kind string, sync SyncFunc) *Queue { return &Queue{kind: kind, sync: sync} }
+// NewQueue returns a queue for objects of kind, which is the key of their names in the log.
+func NewQueue(name, kind string, sync SyncFunc) *Queue {
+	return &Queue{name: name, kind: kind, sync: sync}
+}
 
 // names is new after each Run, as a workqueue cannot start again.
 func (q *Queue) names() names {
@@ -44,7 +46,7 @@ func (q *Queue) names() names {
 	if q.pending == nil || q.pending.ShuttingDown() {
 		q.pending = workqueue.NewTypedRateLimitingQueueWithConfig(
 			workqueue.NewTypedItemExponentialFailureRateLimiter[cache.ObjectName](firstRetry, slowestRetry),
-			workqueue.TypedRateLimitingQueueConfig[cache.ObjectName]{Name: q.kind},
+			workqueue.TypedRateLimitingQueueConfig[cache.ObjectName]{Name: q.name},
 		)
 	}
 	return q.pending
@@ -85,7 +87,7 @@ func (q *Queue) Run(ctx context.Context, workers int) {
 
 func (q *Queue) syncOne(ctx context.Context, names names, name cache.ObjectName) {
 	defer names.Done(name)
-	logger := klog.FromContext(ctx).WithValues(q.kind, name.String())
+	logger := klog.FromContext(ctx).WithValues("queue", q.name, q.kind, name.String())
 	ctx, cancel := context.WithTimeout(klog.NewContext(ctx, logger), syncTimeout)
 	defer cancel()
 	if err := q.sync(ctx, name); err != nil && !names.ShuttingDown() {

@@ -15,7 +15,7 @@ import (
 func TestAStuckSyncHoldsUpNoOtherAndIsTriedAgain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var stuck, healthy atomic.Int32
-		queue := NewQueue("", func(ctx context.Context, name cache.ObjectName) error {
+		queue := NewQueue("", "", func(ctx context.Context, name cache.ObjectName) error {
 			if name.Name == "healthy" {
 				healthy.Add(1)
 				return nil

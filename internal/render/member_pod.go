@@ -71,7 +71,7 @@ func (c Component) databaseContainer(images Images) corev1.Container {
 			"--peer-domain=" + c.Names().PeerService(),
 			fmt.Sprintf("--port=%d", c.clientPort()),
 		},
-		Env:                      []corev1.EnvVar{podField("POD_NAME", "metadata.name"), podField("POD_IP", "status.podIP")},
+		Env:                      []corev1.EnvVar{podField("POD_NAME", "metadata.name"), podField("POD_IP", "status.podIP"), c.blueprint.clusterVariable()},
 		Resources:                c.Resources,
 		SecurityContext:          restrictedContainer(),
 		TerminationMessagePolicy: corev1.TerminationMessageFallbackToLogsOnError,
@@ -99,7 +99,8 @@ func (c Component) databaseContainer(images Images) corev1.Container {
 	for _, port := range c.Definition.Ports {
 		container.Ports = append(container.Ports, corev1.ContainerPort{Name: port.Name, ContainerPort: port.Port})
 	}
-	container.Ports = append(container.Ports, corev1.ContainerPort{Name: wire.AgentProgram, ContainerPort: wire.AgentPort})
+	container.Ports = append(container.Ports,
+		corev1.ContainerPort{Name: wire.AgentProgram, ContainerPort: wire.AgentPort}, corev1.ContainerPort{Name: wire.MetricsPortName, ContainerPort: wire.ProbePort})
 	return container
 }
 

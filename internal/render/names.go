@@ -160,7 +160,10 @@ func (n GroupNames) DisruptionBudget() string { return string(n) + "-members" }
 func (n GroupNames) Pod(ordinal int) string { return string(n) + "-" + strconv.Itoa(ordinal) }
 
 // Claim names a member's PersistentVolumeClaim.
-func (n GroupNames) Claim(ordinal int) string { return dataVolume + "-" + n.Pod(ordinal) }
+func (n GroupNames) Claim(ordinal int) string { return ClaimOfPod(n.Pod(ordinal)) }
+
+// ClaimOfPod is Claim by the name of the member's pod.
+func ClaimOfPod(pod string) string { return dataVolume + "-" + pod }
 
 // PodOrdinal is the inverse of Pod.
 func (n GroupNames) PodOrdinal(pod string) (int, bool) {

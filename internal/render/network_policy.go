@@ -11,9 +11,9 @@ import (
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
 
-// NetworkPolicy admits the Cluster's own pods, Ballast's namespace to the agents, and the clients to the engine.
-// Its last rule is the clients', if there are any.
-func (b *Blueprint) NetworkPolicy(clients []networkingv1.NetworkPolicyPeer, serverNamespace string) *networkingv1.NetworkPolicy {
+// NetworkPolicy admits the Cluster's own pods, Ballast's namespace to the agents, scrapers to their metrics, and the
+// clients to the engine.
+func (b *Blueprint) NetworkPolicy(asked v1alpha1.NetworkPolicy, serverNamespace string) *networkingv1.NetworkPolicy {
 	tcp := func(port int32) networkingv1.NetworkPolicyPort {
 		return networkingv1.NetworkPolicyPort{Protocol: new(corev1.ProtocolTCP), Port: new(intstr.FromInt32(port))}
 	}
@@ -25,8 +25,11 @@ func (b *Blueprint) NetworkPolicy(clients []networkingv1.NetworkPolicyPeer, serv
 		},
 	}
 	// A rule that names nobody would admit everybody.
-	if len(clients) > 0 {
-		rule := networkingv1.NetworkPolicyIngressRule{From: clients}
+	if len(asked.MetricsFrom) > 0 {
+		rules = append(rules, networkingv1.NetworkPolicyIngressRule{From: asked.MetricsFrom, Ports: []networkingv1.NetworkPolicyPort{tcp(wire.ProbePort)}})
+	}
+	if len(asked.From) > 0 {
+		rule := networkingv1.NetworkPolicyIngressRule{From: asked.From}
 		for _, port := range b.main.Definition.Ports {
 			rule.Ports = append(rule.Ports, tcp(port.Port))
 		}

@@ -5,6 +5,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+
+	"github.com/ballast-db/ballast/internal/wire"
 )
 
 // ServiceAccount is the identity of the Cluster's pods. They get no token for it.
@@ -69,4 +71,8 @@ func configMapVolume(name, configMap string) corev1.Volume {
 	return corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{
 		ConfigMap: &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: configMap}},
 	}}
+}
+
+func (b *Blueprint) clusterVariable() corev1.EnvVar {
+	return corev1.EnvVar{Name: wire.ClusterVariable, Value: b.Cluster.Namespace + "/" + b.Cluster.Name}
 }

@@ -75,10 +75,14 @@ func (c Component) balancing(name string, settings v1alpha1.ServiceSettings) *co
 }
 
 // PeerService gives every member a DNS name, ready or not: members need each other to become ready.
+// Prometheus finds them by it too.
 func (c Component) PeerService() *corev1.Service {
 	service := c.service(c.Names().PeerService(), nil, v1alpha1.ServiceSettings{})
 	service.Spec.ClusterIP = corev1.ClusterIPNone
 	service.Spec.PublishNotReadyAddresses = true
+	service.Spec.Ports = append(service.Spec.Ports, corev1.ServicePort{
+		Name: wire.MetricsPortName, Port: wire.ProbePort, TargetPort: intstr.FromInt32(wire.ProbePort), Protocol: corev1.ProtocolTCP,
+	})
 	return service
 }
 

@@ -3,13 +3,14 @@ package script
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
 
 // Facts are what the commands of Observe say, one a line.
 type Facts struct {
-	// Position and Streaming are from an engine whose primary Ballast elects.
+	// Position is from any engine that has a primary, and Streaming from one whose primary Ballast elects.
 	Position  uint64
 	Streaming bool
 
@@ -50,4 +51,21 @@ func ParseFacts(text string) (facts Facts, err error) {
 		}
 	}
 	return facts, nil
+}
+
+// ParseFigures reads what the commands of Measure say: a name and a number on each line.
+func ParseFigures(text string) (map[string]float64, error) {
+	figures := map[string]float64{}
+	for line := range strings.Lines(text) {
+		words := strings.Fields(line)
+		if len(words) == 0 {
+			continue
+		}
+		value, err := strconv.ParseFloat(words[len(words)-1], 64)
+		if err != nil || len(words) != 2 || !slices.Contains([]string{"connections", "max_connections", "transactions"}, words[0]) {
+			return nil, fmt.Errorf("the definition's Measure says %.80q, which is no figure", strings.TrimSpace(line))
+		}
+		figures[words[0]] = value
+	}
+	return figures, nil
 }

@@ -58,6 +58,7 @@ const (
 	Initialize     Step = "Initialize"
 	Start          Step = "Start"
 	Observe        Step = "Observe"
+	Measure        Step = "Measure"
 	UseCredentials Step = "UseCredentials"
 	Reload         Step = "Reload"
 
@@ -93,7 +94,7 @@ func (e Elector) Required() []Step {
 
 // Steps returns all that such an engine may have.
 func (e Elector) Steps() []Step {
-	steps := append(e.Required(), Initialize, UseCredentials, Reload, Login, Statement)
+	steps := append(e.Required(), Initialize, UseCredentials, Reload, Measure, Login, Statement)
 	if e != None {
 		steps = append(steps, Backup, Restore)
 	}

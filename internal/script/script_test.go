@@ -54,6 +54,8 @@ func FuzzParsers(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		_ = CheckTemplate(text, true) // It must not panic.
+		figures, _ := ParseFigures(text)
+		assert.LessOrEqual(t, len(figures), 3)
 		if facts, err := ParseFacts(text); err != nil {
 			assert.Zero(t, facts)
 		} else {

@@ -5,11 +5,12 @@ import (
 	"net/http"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apiserver/pkg/endpoints/request"
-	"k8s.io/apiserver/pkg/registry/generic"
 	"k8s.io/apiserver/pkg/registry/rest"
 	genericapiserver "k8s.io/apiserver/pkg/server"
 
+	"github.com/ballast-db/ballast/internal/admission"
 	"github.com/ballast-db/ballast/pkg/apis/ballast"
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 	"github.com/ballast-db/ballast/pkg/registry/backup"
@@ -17,13 +18,14 @@ import (
 	clusterregistry "github.com/ballast-db/ballast/pkg/registry/cluster"
 	"github.com/ballast-db/ballast/pkg/registry/clusterdefinition"
 	"github.com/ballast-db/ballast/pkg/registry/clusterversion"
+	"github.com/ballast-db/ballast/pkg/registry/member"
 )
 
 // installAPI serves ballast.dev.
-func installAPI(server *genericapiserver.GenericAPIServer, options generic.RESTOptionsGetter,
-	checkScale clusterregistry.ScaleCheck, operations clusterregistry.Operations,
-) error {
-	clusters, err := clusterregistry.NewStorage(scheme, options, checkScale)
+func (a *assembly) installAPI() error {
+	server, options, c := a.generic, a.guard.Storage(a.config.RESTOptionsGetter), a.controllers
+	operations := clusterregistry.NewOperations(c.failover)
+	clusters, err := clusterregistry.NewStorage(scheme, options, admission.NewScaleRules(c.catalog).Check)
 	if err != nil {
 		return fmt.Errorf("storing Clusters: %w", err)
 	}
@@ -44,7 +46,7 @@ func installAPI(server *genericapiserver.GenericAPIServer, options generic.RESTO
 	if err != nil {
 		return fmt.Errorf("storing BackupStores: %w", err)
 	}
-	group := genericapiserver.NewDefaultAPIGroupInfo(ballast.GroupName, scheme, metav1.ParameterCodec, codecs)
+	group := genericapiserver.NewDefaultAPIGroupInfo(ballast.GroupName, scheme, runtime.NewParameterCodec(scheme), codecs)
 	group.NegotiatedSerializer = textSerializer{codecs}
 	group.VersionedResourcesStorageMap[v1alpha1.SchemeGroupVersion.Version] = map[string]rest.Storage{
 		"clusters":                  clusters.Cluster,
@@ -55,6 +57,10 @@ func installAPI(server *genericapiserver.GenericAPIServer, options generic.RESTO
 		"clusters/failover":         operations.Failover,
 		"clusters/restart":          operations.Restart,
 		"clusters/credentials":      operations.Credentials,
+		"clusters/plan":             clusterregistry.NewPlan(clusters.Cluster, scheme, a.config.AdmissionControl, c.foresee),
+		"clusters/log":              clusterregistry.NewLog(c.failover, c.host.CoreV1()),
+		"clusters/portforward":      clusterregistry.NewPortForward(c.failover, c.observer.Agents, a.config.Authorization.Authorizer),
+		"members":                   member.NewStorage(c.members),
 		"clusterdefinitions":        definitions.Definition,
 		"clusterdefinitions/status": definitions.Status,
 		"clusterversions":           versions,

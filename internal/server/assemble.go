@@ -16,8 +16,10 @@ import (
 	"github.com/ballast-db/ballast/internal/server/presence"
 	"github.com/ballast-db/ballast/internal/server/replica"
 	"github.com/ballast-db/ballast/internal/server/servingcert"
-	clusterregistry "github.com/ballast-db/ballast/pkg/registry/cluster"
 )
+
+// servingSecret has the certificate that the server issues itself.
+const servingSecret = "ballast-serving-cert"
 
 // assembly is the server as it is put together, on a store that the guard has accepted.
 type assembly struct {
@@ -64,7 +66,7 @@ func (a *assembly) addCertificate(ctx context.Context) error {
 	}
 	namespace := a.options.namespace
 	publisher, err := servingcert.NewPublisher(ctx, servingcert.Secret{
-		Client: a.host.typed.CoreV1().Secrets(namespace), Name: "ballast-serving-cert", DNSName: replica.Set + "." + namespace + ".svc",
+		Client: a.host.typed.CoreV1().Secrets(namespace), Name: servingSecret, DNSName: replica.Set + "." + namespace + ".svc",
 	}, a.host.dynamic)
 	if err != nil {
 		return err
@@ -110,9 +112,7 @@ func (a *assembly) addAPI() (err error) {
 	if a.generic, err = a.config.Complete(nil).New("ballast-apiserver", genericapiserver.NewEmptyDelegate()); err != nil {
 		return err
 	}
-	err = installAPI(a.generic, a.guard.Storage(a.config.RESTOptionsGetter),
-		admission.NewScaleRules(a.controllers.catalog).Check, clusterregistry.NewOperations(a.controllers.failover))
-	if err != nil {
+	if err := a.installAPI(); err != nil {
 		return err
 	}
 	a.chores.start(infallible(func(ctx context.Context) { a.election().Run(ctx, a.controllers.lead) }))

@@ -10,6 +10,8 @@ import (
 	"github.com/spf13/cobra"
 	cliflag "k8s.io/component-base/cli/flag"
 	"k8s.io/component-base/cli/globalflag"
+	"k8s.io/component-base/logs"
+	logsapi "k8s.io/component-base/logs/api/v1"
 	"k8s.io/klog/v2"
 
 	"github.com/ballast-db/ballast/internal/server/replica"
@@ -27,7 +29,7 @@ func NewCommand(ctx context.Context) *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			options.Complete()
-			if err := options.Validate(); err != nil {
+			if err := errors.Join(options.Validate(), logsapi.ValidateAndApply(options.logging, nil)); err != nil {
 				return err
 			}
 			err := Run(ctx, options)
@@ -38,7 +40,7 @@ func NewCommand(ctx context.Context) *cobra.Command {
 		},
 	}
 	sections := options.Flags()
-	globalflag.AddGlobalFlags(sections.FlagSet("global"), command.Name())
+	globalflag.AddGlobalFlags(sections.FlagSet("global"), command.Name(), logs.SkipLoggingConfigurationFlags())
 	for _, flags := range sections.FlagSets {
 		command.Flags().AddFlagSet(flags)
 	}

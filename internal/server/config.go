@@ -5,7 +5,9 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/sets"
 	genericapiserver "k8s.io/apiserver/pkg/server"
+	"k8s.io/apiserver/pkg/server/filters"
 	"k8s.io/apiserver/pkg/server/healthz"
 	genericoptions "k8s.io/apiserver/pkg/server/options"
 	"k8s.io/apiserver/pkg/storage/storagebackend"
@@ -29,6 +31,7 @@ func newConfig(options *Options, store storagebackend.TransportConfig) (*generic
 	config.ShutdownWatchTerminationGracePeriod = watchGracePeriod
 	config.ShutdownDelayDuration = shutdownDelay
 	config.ShutdownSendRetryAfter = true
+	config.LongRunningFunc = filters.BasicLongRunningRequestCheck(sets.NewString("watch"), sets.NewString("log", "portforward"))
 	configureOpenAPI(config)
 
 	if err := configureStorage(config, store, guard.ObjectPrefix(options.etcdPrefix)); err != nil {

@@ -9,18 +9,22 @@ import (
 	"k8s.io/client-go/kubernetes"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/tools/record"
 	"k8s.io/component-base/metrics/legacyregistry"
 
 	"github.com/ballast-db/ballast/internal/catalog"
 	"github.com/ballast-db/ballast/internal/coordinator"
+	"github.com/ballast-db/ballast/internal/members"
 	"github.com/ballast-db/ballast/internal/observe"
 	"github.com/ballast-db/ballast/internal/plan"
 	"github.com/ballast-db/ballast/internal/server/guard"
+	"github.com/ballast-db/ballast/internal/server/replica"
 	"github.com/ballast-db/ballast/internal/stores"
 	"github.com/ballast-db/ballast/pkg/controller/backupstore"
 	clustercontroller "github.com/ballast-db/ballast/pkg/controller/cluster"
 	"github.com/ballast-db/ballast/pkg/controller/definition"
+	"github.com/ballast-db/ballast/pkg/controller/servicemonitor"
 	"github.com/ballast-db/ballast/pkg/generated/clientset/versioned"
 	"github.com/ballast-db/ballast/pkg/generated/informers/externalversions"
 )
@@ -48,6 +52,8 @@ type controllers struct {
 	clusters    *clustercontroller.Controller
 	broker      *stores.Broker
 	stores      *backupstore.Controller
+	members     *members.Tracker
+	monitors    *servicemonitor.Controller
 }
 
 func newControllers(options *Options, loopback *rest.Config, storeGuard *guard.Guard) (*controllers, error) {
@@ -82,7 +88,15 @@ func newControllers(options *Options, loopback *rest.Config, storeGuard *guard.G
 	if c.observer, err = observe.New(c.host, c.informers.Ballast().V1alpha1()); err != nil {
 		return nil, err
 	}
-	legacyregistry.CustomMustRegister(&clusterMetrics{clusters: c.observer.Clusters})
+	legacyregistry.CustomMustRegister(&clusterMetrics{observer: c.observer})
+	c.members = members.Track(c.observer, int(options.replica))
+	c.monitors, err = servicemonitor.New(servicemonitor.Config{
+		Host: c.host, Dynamic: host.dynamic, Informers: c.informers, Labels: options.monitorLabels,
+		Server: cache.NewObjectName(options.namespace, replica.Set), AuthoritySecret: options.authoritySecret,
+	})
+	if err != nil {
+		return nil, err
+	}
 	c.broker = stores.NewBroker(c.host, client, c.informers.Ballast().V1alpha1().BackupStores().Lister())
 	if c.stores, err = backupstore.New(backupstore.Config{Ballast: client, Informers: c.informers, Broker: c.broker, Recorder: recorder}); err != nil {
 		return nil, err
@@ -97,9 +111,13 @@ func newControllers(options *Options, loopback *rest.Config, storeGuard *guard.G
 	})
 	c.clusters, err = clustercontroller.New(clustercontroller.Config{
 		Host: c.host, Ballast: client, Informers: c.informers, Observer: c.observer, Catalog: c.catalog, Copies: c.copier, Broker: c.broker, Recorder: recorder,
-		Installation: plan.Installation{Images: options.images, ServerNamespace: options.namespace, ClusterDomain: options.clusterDomain},
+		Installation: c.installation(),
 	})
 	return c, err
+}
+
+func (c *controllers) installation() plan.Installation {
+	return plan.Installation{Images: c.options.images, ServerNamespace: c.options.namespace, ClusterDomain: c.options.clusterDomain}
 }
 
 // observe runs what every replica does, until ctx ends.
@@ -112,6 +130,7 @@ func (c *controllers) observe(ctx context.Context) {
 	running.Go(func() { c.catalog.Run(ctx) })
 	running.Go(func() { c.observer.Run(ctx) })
 	running.Go(func() { c.failover.Run(ctx) })
+	running.Go(func() { c.members.Run(ctx) })
 	running.Go(func() { c.copier.Observe(ctx) })
 	running.Wait()
 }
@@ -122,6 +141,9 @@ func (c *controllers) lead(ctx context.Context) {
 	running.Go(func() { c.copier.Run(ctx) })
 	running.Go(func() { c.definitions.Run(ctx, c.options.definitionWorkers) })
 	running.Go(func() { c.stores.Run(ctx) })
+	if c.options.monitors {
+		running.Go(func() { c.monitors.Run(ctx) })
+	}
 	running.Go(func() { c.clusters.Run(ctx, c.options.clusterWorkers) })
 	running.Wait()
 }

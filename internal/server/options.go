@@ -9,9 +9,13 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/resource"
+	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	genericoptions "k8s.io/apiserver/pkg/server/options"
 	"k8s.io/apiserver/pkg/storage/storagebackend"
 	cliflag "k8s.io/component-base/cli/flag"
+	logsapi "k8s.io/component-base/logs/api/v1"
+	_ "k8s.io/component-base/logs/json/register" // --logging-format=json
 
 	"github.com/ballast-db/ballast/internal/render"
 	"github.com/ballast-db/ballast/internal/server/replica"
@@ -39,6 +43,11 @@ type Options struct {
 	clusterWorkers    int
 	definitionWorkers int
 
+	monitors        bool
+	monitorLabels   map[string]string
+	authoritySecret string
+	logging         *logsapi.LoggingConfiguration
+
 	serving             *genericoptions.SecureServingOptionsWithLoopback
 	authentication      *genericoptions.DelegatingAuthenticationOptions
 	authorization       *genericoptions.DelegatingAuthorizationOptions
@@ -60,6 +69,7 @@ func NewOptions() *Options {
 		authentication: genericoptions.NewDelegatingAuthenticationOptions(),
 		authorization:  genericoptions.NewDelegatingAuthorizationOptions(),
 		audit:          genericoptions.NewAuditOptions(),
+		logging:        logsapi.NewLoggingConfiguration(),
 	}
 }
 
@@ -81,6 +91,12 @@ func (o *Options) Flags() cliflag.NamedFlagSets {
 	flags.StringVar(&o.admissionConfigFile, "admission-control-config-file", "", "An AdmissionConfiguration, such as credentials for webhooks.")
 	flags.BoolVar(&o.profiling, "profiling", false, "Serve /debug/pprof to those whom RBAC allows.")
 
+	flags = sections.FlagSet("monitoring")
+	flags.BoolVar(&o.monitors, "service-monitors", true, "Make ServiceMonitors whenever the Prometheus operator's API is there.")
+	flags.StringToStringVar(&o.monitorLabels, "service-monitor-labels", nil, "Labels for those ServiceMonitors, as name=value.")
+	flags.StringVar(&o.authoritySecret, "tls-ca-secret", "", "A Secret whose ca.crt verifies --tls-cert-file. The server's own ServiceMonitor needs it.")
+	logsapi.AddFlags(o.logging, sections.FlagSet("logging"))
+
 	flags = sections.FlagSet("store")
 	flags.StringVar(&o.dataDir, "data-dir", "", "The directory of the embedded store. Required without --etcd-servers.")
 	flags.Var(&o.storeQuota, "store-quota", "The size at which the embedded store refuses writes.")
@@ -101,6 +117,9 @@ func (o *Options) Flags() cliflag.NamedFlagSets {
 func (o *Options) Complete() {
 	o.replica, _ = replica.Of(o.podName) // Validate reports it.
 	o.etcdPrefix = path.Join("/", o.etcdPrefix)
+	if o.serving.ServerCert.CertKey.CertFile == "" {
+		o.authoritySecret = servingSecret
+	}
 	o.authentication.RemoteKubeConfigFile = cmp.Or(o.authentication.RemoteKubeConfigFile, o.kubeconfig)
 	o.authorization.RemoteKubeConfigFile = cmp.Or(o.authorization.RemoteKubeConfigFile, o.kubeconfig)
 }
@@ -111,6 +130,7 @@ func (o *Options) Validate() error {
 		[]error{
 			required("--namespace", o.namespace),
 			o.validateStore(),
+			metavalidation.ValidateLabels(o.monitorLabels, field.NewPath("--service-monitor-labels")).ToAggregate(),
 			required("--agent-image", o.images.Agent),
 			positive("--kube-api-qps", o.hostQPS),
 			positive("--kube-api-burst", o.hostBurst),

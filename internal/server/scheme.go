@@ -13,6 +13,7 @@ import (
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 	"github.com/ballast-db/ballast/pkg/registry/backup"
 	clusterregistry "github.com/ballast-db/ballast/pkg/registry/cluster"
+	"github.com/ballast-db/ballast/pkg/registry/member"
 )
 
 var (
@@ -33,6 +34,7 @@ func newPublishedScheme() *runtime.Scheme {
 	install.Install(scheme)
 	utilruntime.Must(scheme.AddFieldLabelConversionFunc(v1alpha1.SchemeGroupVersion.WithKind("Cluster"), clusterregistry.ConvertFieldLabel))
 	utilruntime.Must(scheme.AddFieldLabelConversionFunc(v1alpha1.SchemeGroupVersion.WithKind("Backup"), backup.ConvertFieldLabel))
+	utilruntime.Must(scheme.AddFieldLabelConversionFunc(v1alpha1.SchemeGroupVersion.WithKind("Member"), member.ConvertFieldLabel))
 	scheme.AddKnownTypes(autoscalingv1.SchemeGroupVersion, &autoscalingv1.Scale{})
 
 	core := schema.GroupVersion{Version: "v1"}

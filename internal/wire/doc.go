@@ -32,6 +32,8 @@ const (
 	PathApplied = "/v1/applied"
 	// PathDump takes a Dump from a Backup's Job, and answers with the data and then DumpTrailer.
 	PathDump = "/v1/dump"
+	// PathTunnel takes a Tunnel from the server.
+	PathTunnel = "/v1/tunnel"
 	// PathHeartbeat takes a Heartbeat from another member.
 	PathHeartbeat = "/v1/heartbeat"
 	// PathStream takes a Stream from another member.

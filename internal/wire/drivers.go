@@ -22,18 +22,20 @@ type Driver struct {
 	AsyncOnly bool
 	// Leaderless is set when its members are all alike, with no primary.
 	Leaderless bool
+	// KeepsSettings is set when a running engine cannot give up a setting that it was started with.
+	KeepsSettings bool
 	// Dumps is set when it can back up and restore, and Imports when it can copy a running database.
 	Dumps, Imports bool
 }
 
 var drivers = map[string]Driver{
 	ExecDriver:    {},
-	"mongodb":     {Admin: "root", Replication: "__system", FixedReplication: true, Dumps: true},
-	"mongos":      {Admin: "root", Replication: "__system", FixedReplication: true, Leaderless: true},
+	"mongodb":     {Admin: "root", Replication: "__system", FixedReplication: true, KeepsSettings: true, Dumps: true},
+	"mongos":      {Admin: "root", Replication: "__system", FixedReplication: true, KeepsSettings: true, Leaderless: true},
 	"mysql-front": {Admin: "root", Replication: "ballast_replication", Leaderless: true},
 	"mysql":       {Admin: "root", Replication: "ballast_replication", Dumps: true, Imports: true},
 	"postgresql":  {Admin: "postgres", Replication: "ballast_replication", Dumps: true, Imports: true},
-	"valkey":      {Admin: "ballast_admin", Replication: "ballast_replication", AsyncOnly: true, Dumps: true},
+	"valkey":      {Admin: "ballast_admin", Replication: "ballast_replication", AsyncOnly: true, KeepsSettings: true, Dumps: true},
 }
 
 // Drivers lists the drivers that the agent of this release has.

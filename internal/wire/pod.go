@@ -4,8 +4,10 @@ package wire
 const (
 	// AgentPort serves this protocol.
 	AgentPort = 7440
-	// ProbePort serves PathReady over plain HTTP, for the kubelet.
+	// ProbePort serves PathReady and PathMetrics over plain HTTP.
 	ProbePort = 7441
+	// MetricsPortName is its name on pods and Services.
+	MetricsPortName = "ballast-metrics"
 )
 
 // A drill's engine takes itself for the only member, with this name in this domain. Its pod has that name lead to loopback.
@@ -16,6 +18,9 @@ const (
 
 // PathReady answers 200 while the engine takes connections and its data is complete.
 const PathReady = "/readyz"
+
+// PathMetrics answers in Prometheus' text format.
+const PathMetrics = "/metrics"
 
 // Directories of a member's pod.
 const (

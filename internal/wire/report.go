@@ -50,6 +50,10 @@ type Report struct {
 	Secrets string `json:"secrets,omitempty"`
 	// Space is that of the member's volume. It is zero until it has been measured.
 	Space Space `json:"space,omitzero"`
+	// LagSeconds, only in the stream of reports, is how long a replica has known of a write that it has not applied.
+	// No decision rests on it.
+	LagSeconds *int64 `json:"lagSeconds,omitempty"`
+
 	// Roster is the last one that this member accepted in this epoch, since its agent started.
 	Roster []Address `json:"roster,omitempty"`
 	// Streaming, from a primary, names the pods that answer it and stream from it, in order of name.

@@ -7,10 +7,10 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
 - apiGroups: [ballast.dev]
-  resources: [clusters, backups, backupstores]
+  resources: [clusters, members, backups, backupstores]
   verbs: [get, list, watch]
 - apiGroups: [ballast.dev]
-  resources: [clusters/status, clusters/scale, backups/status, backupstores/status]
+  resources: [clusters/status, clusters/scale, clusters/log, backups/status, backupstores/status]
   verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -25,14 +25,20 @@ rules:
   resources: [clusters, backups, backupstores]
   verbs: [get, list, watch, create, update, patch, delete, deletecollection]
 - apiGroups: [ballast.dev]
-  resources: [clusters/status, backups/status, backupstores/status]
+  resources: [members]
+  verbs: [get, list, watch]
+- apiGroups: [ballast.dev]
+  resources: [clusters/status, clusters/log, backups/status, backupstores/status]
   verbs: [get]
 - apiGroups: [ballast.dev]
   resources: [clusters/scale]
   verbs: [get, update, patch]
 - apiGroups: [ballast.dev]
-  resources: [clusters/switchover, clusters/restart, clusters/rebuild, clusters/credentials]
+  resources: [clusters/switchover, clusters/restart, clusters/rebuild, clusters/credentials, clusters/plan]
   verbs: [create]
+- apiGroups: [ballast.dev]
+  resources: [clusters/portforward]
+  verbs: [get, create]
 ---
 # A forced failover can lose acknowledged writes, so editors do not get it.
 apiVersion: rbac.authorization.k8s.io/v1
@@ -56,7 +62,7 @@ rules:
   resources: [clusterdefinitions, clusterversions]
   verbs: [get, list, watch, create, update, patch, delete, deletecollection]
 - apiGroups: [ballast.dev]
-  resources: [clusters, backups, backupstores]
+  resources: [clusters, members, backups, backupstores]
   verbs: [get, list, watch]
 - apiGroups: [ballast.dev]
   resources: [clusters/status, clusters/scale, clusterdefinitions/status]

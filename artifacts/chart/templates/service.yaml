@@ -3,6 +3,9 @@ kind: Service
 metadata:
   name: ballast
   namespace: {{ .Release.Namespace | quote }}
+  # Ballast's ServiceMonitor selects this.
+  labels:
+    app.kubernetes.io/name: ballast-apiserver
 spec:
   selector:
     app.kubernetes.io/name: ballast-apiserver

@@ -60,6 +60,11 @@ spec:
         {{- if .Values.certManager.enabled }}
         - --tls-cert-file=/etc/ballast/serving/tls.crt
         - --tls-private-key-file=/etc/ballast/serving/tls.key
+        - --tls-ca-secret=ballast-cert-manager
+        {{- end }}
+        - {{ print "--service-monitors=" .Values.monitoring.serviceMonitors | quote }}
+        {{- range $name, $value := .Values.monitoring.labels }}
+        - {{ print "--service-monitor-labels=" $name "=" $value | quote }}
         {{- end }}
         {{- range .Values.extraArgs }}
         - {{ quote . }}

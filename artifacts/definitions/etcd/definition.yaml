@@ -89,6 +89,7 @@ spec:
         result: |
           {{- with index (fromJSON .Output) "raft.status" }}
           term {{ .term }}
+          position {{ .applied }}
           {{ if eq .raftState "StateLeader" }}leads{{ end }}
           {{ if and (eq .raftState "StateFollower") (ne .lead "0") }}follows{{ end }}
           {{- end }}
@@ -98,6 +99,9 @@ spec:
           {{- range fromJSON .Output }}
           {{ if index . "isLearner" }}learner{{ else }}voter{{ end }} {{ find "//([^.]+)" (index .peerURLs 0) }} {{ hex .id }}
           {{- end }}
+      - step: Measure
+        httpGet: {port: 2379, path: /metrics}
+        result: transactions {{ find `(?m)^etcd_server_proposals_committed_total (\S+)` .Output }}
       - step: UseCredentials
         args: ['{{ if .Founding }}etcdctl{{ end }}', user, add, --no-password, ballast-member]
         tolerate: already exists

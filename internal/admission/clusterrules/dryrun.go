@@ -5,6 +5,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -36,13 +37,21 @@ func (r *review) dryRun(ctx context.Context, findings *plugin.Findings, dependen
 			r.dryRunComponent(ctx, findings, dependencies, built.Shards()[0], r.settingsIn(cluster, built.Component), r.settingsIn(old, built.Component))
 		}
 	}
-	if asked := cluster.Spec.NetworkPolicy; asked != nil && len(asked.From) <= validation.MaxPeers &&
-		(old == nil || !equality.Semantic.DeepEqual(asked, old.Spec.NetworkPolicy)) {
-		policy := r.blueprint.NetworkPolicy(asked.From, cluster.Namespace)
-		policy.Name, policy.GenerateName, policy.OwnerReferences = "", policy.Name+"-", nil
-		_, err := dependencies.Host.NetworkingV1().NetworkPolicies(cluster.Namespace).Create(ctx, policy, metav1.CreateOptions{DryRun: dryRunAll})
-		relay(findings, err, policyFields, specPath.Child("networkPolicy"))
+	if asked := cluster.Spec.NetworkPolicy; asked != nil && (old == nil || !equality.Semantic.DeepEqual(asked, old.Spec.NetworkPolicy)) {
+		r.dryRunPeers(ctx, findings, dependencies, "from", asked.From)
+		r.dryRunPeers(ctx, findings, dependencies, "metricsFrom", asked.MetricsFrom)
 	}
+}
+
+// dryRunPeers tries one list at a time, as the host would not say which of two is at fault.
+func (r *review) dryRunPeers(ctx context.Context, findings *plugin.Findings, dependencies plugin.Dependencies, name string, peers []networkingv1.NetworkPolicyPeer) {
+	if len(peers) == 0 || len(peers) > validation.MaxPeers {
+		return
+	}
+	policy := r.blueprint.NetworkPolicy(v1alpha1.NetworkPolicy{From: peers}, r.cluster.Namespace)
+	policy.Name, policy.GenerateName, policy.OwnerReferences = "", policy.Name+"-", nil
+	_, err := dependencies.Host.NetworkingV1().NetworkPolicies(r.cluster.Namespace).Create(ctx, policy, metav1.CreateOptions{DryRun: dryRunAll})
+	relay(findings, err, policyFields, specPath.Child("networkPolicy", name))
 }
 
 func (r *review) dryRunComponent(ctx context.Context, findings *plugin.Findings, dependencies plugin.Dependencies, built render.Component, now, was ballast.ComponentSettings) {

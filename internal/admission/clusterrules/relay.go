@@ -17,7 +17,7 @@ import (
 var (
 	podFields = regexp.MustCompile(`^template\.(?:metadata\.|spec\.|spec\.containers\[0]\.)?((?:labels|annotations|nodeSelector|affinity|` +
 		`tolerations|topologySpreadConstraints|priorityClassName|serviceAccountName|imagePullSecrets|securityContext|env)\b.*)`)
-	policyFields  = regexp.MustCompile(`^spec\.ingress\[\d+]\.(from\b.*)`)
+	policyFields  = regexp.MustCompile(`^spec\.ingress\[\d+]\.from(\[.*)`)
 	serviceFields = regexp.MustCompile(`^(?:metadata|spec)\.((?:labels|annotations|type|[lL]oadBalancerSourceRanges)\b.*)`)
 )
 
@@ -37,8 +37,7 @@ func relay(findings *plugin.Findings, err error, fields *regexp.Regexp, path *fi
 	if details := answer.Status().Details; apierrors.IsInvalid(err) && details != nil {
 		for _, cause := range details.Causes {
 			if match := fields.FindStringSubmatch(cause.Field); match != nil {
-				// Some releases spell loadBalancerSourceRanges with a capital.
-				faults = append(faults, faultAt(path.Child(strings.ToLower(match[1][:1])+match[1][1:]), cause))
+				faults = append(faults, faultAt(below(path, match[1]), cause))
 			}
 		}
 	}
@@ -46,6 +45,14 @@ func relay(findings *plugin.Findings, err error, fields *regexp.Regexp, path *fi
 		findings.Warn(path, "may not take effect, as Kubernetes refused a dry run: %v", err)
 	}
 	findings.Refuse(faults...)
+}
+
+// below adds a field or an index to a path. Some releases spell loadBalancerSourceRanges with a capital.
+func below(path *field.Path, rest string) *field.Path {
+	if strings.HasPrefix(rest, "[") {
+		return field.NewPath(path.String() + rest)
+	}
+	return path.Child(strings.ToLower(rest[:1]) + rest[1:])
 }
 
 // faultAt turns a cause back into the error that it came from. Its message has the value already.

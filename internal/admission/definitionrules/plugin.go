@@ -75,7 +75,7 @@ func checkComponent(component *v1alpha1.ComponentDefinition, path *field.Path) f
 		if slices.Contains([]int32{wire.AgentPort, wire.ProbePort}, port.Port) {
 			errs = append(errs, field.Invalid(path.Child("port"), port.Port, "Ballast's agent listens on this port"))
 		}
-		if port.Name == wire.AgentProgram {
+		if port.Name == wire.AgentProgram || port.Name == wire.MetricsPortName {
 			errs = append(errs, field.Invalid(path.Child("name"), port.Name, "the port of Ballast's agent has this name"))
 		}
 	}

@@ -20,7 +20,7 @@ type driver struct {
 	Client
 	options engine.Options
 	files   rundir.Dir
-	// laid is what lay last returned, for a backup.
+	// laid is what lay last returned, for a backup and for Measure.
 	laid atomic.Pointer[script.View]
 }
 

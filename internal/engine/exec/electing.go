@@ -9,6 +9,7 @@ import (
 	"github.com/ballast-db/ballast/internal/engine"
 	"github.com/ballast-db/ballast/internal/failover"
 	"github.com/ballast-db/ballast/internal/script"
+	"github.com/ballast-db/ballast/internal/wire"
 )
 
 // electing implements engine.Electing.
@@ -49,7 +50,7 @@ func (p *peer) Look(ctx context.Context) (engine.Standing, error) {
 		return engine.Standing{}, err
 	}
 	p.view.Leads, p.seats = facts.Leads, facts.Seats
-	standing := engine.Standing{Leads: facts.Leads, Follows: facts.Follows, Term: facts.Term, Pending: p.pending()}
+	standing := engine.Standing{Leads: facts.Leads, Follows: facts.Follows, Term: facts.Term, Applied: wire.Position(facts.Position), Pending: p.pending()}
 	for _, seat := range facts.Seats {
 		standing.Seats = append(standing.Seats, failover.Seat{Name: seat.Name, Votes: seat.Votes})
 	}

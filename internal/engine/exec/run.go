@@ -83,12 +83,16 @@ func steady(line string) string {
 	return fmt.Sprintf("%.400s", strings.TrimSpace(timestamp.ReplaceAllString(line, "")))
 }
 
+func (r *run) do(ctx context.Context, step script.Step, view script.View) (string, error) {
+	return r.driver.do(ctx, r.fetcher, step, view)
+}
+
 // do runs a step's commands until one fails, and returns their results.
-func (r *run) do(ctx context.Context, step script.Step, view script.View) (results string, err error) {
-	for _, command := range r.driver.script.Of(step) {
+func (d *driver) do(ctx context.Context, fetcher *http.Client, step script.Step, view script.View) (results string, err error) {
+	for _, command := range d.script.Of(step) {
 		var output string
 		if command.HTTPGet != nil {
-			output, err = fetch(ctx, r.fetcher, view.Local, *command.HTTPGet)
+			output, err = fetch(ctx, fetcher, view.Local, *command.HTTPGet)
 		} else {
 			output, err = execute(ctx, command, view, words.Command{})
 		}

@@ -33,8 +33,7 @@ func (d *Driver) Applied(ctx context.Context, setup engine.Setup) (wire.Position
 		} `bson:"lastWrite"`
 	}
 	err = admin.ask(ctx, command("hello", 1)).Decode(&hello)
-	last := hello.LastWrite.OpTime.TS
-	return wire.Position(last.T)<<32 | wire.Position(last.I), err
+	return positionOf(hello.LastWrite.OpTime.TS), err
 }
 
 // Dump implements engine.Dumper. The oplog in it makes it consistent. A copy of the files would need writes to stop.

@@ -15,6 +15,7 @@ import (
 	"github.com/ballast-db/ballast/internal/engine"
 	"github.com/ballast-db/ballast/internal/engine/process"
 	"github.com/ballast-db/ballast/internal/engine/settings"
+	"github.com/ballast-db/ballast/internal/wire"
 )
 
 // Codes of errors, and states of members.
@@ -65,6 +66,18 @@ type memberStatus struct {
 	State      int32
 	Self       bool
 	OptimeDate time.Time `bson:"optimeDate"`
+	Optime     struct{ TS bson.Timestamp }
+}
+
+func (s setStatus) applied() wire.Position {
+	if self := slices.IndexFunc(s.Members, func(m memberStatus) bool { return m.Self }); self >= 0 {
+		return positionOf(s.Members[self].Optime.TS)
+	}
+	return 0
+}
+
+func positionOf(time bson.Timestamp) wire.Position {
+	return wire.Position(time.T)<<32 | wire.Position(time.I)
 }
 
 // isListening saves the agent a wait: the client library would look again only after half a second.
@@ -93,9 +106,11 @@ func (s *server) Look(ctx context.Context) (standing engine.Standing, err error)
 	case err != nil:
 		return standing, err
 	case status.MyState == statePrimary:
-		return s.lookAsPrimary(ctx, status.Term)
+		standing, err = s.lookAsPrimary(ctx, status.Term)
+		standing.Applied = status.applied()
+		return standing, err
 	default:
-		return engine.Standing{Follows: s.keepsUp(status), Term: status.Term}, nil
+		return engine.Standing{Follows: s.keepsUp(status), Term: status.Term, Applied: status.applied()}, nil
 	}
 }
 

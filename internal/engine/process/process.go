@@ -8,11 +8,15 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"time"
+
+	"github.com/ballast-db/ballast/internal/wire"
 )
 
 const (
@@ -22,7 +26,7 @@ const (
 	maxLine = 4096
 )
 
-// Command describes a program to run. Its output goes to the agent's.
+// Command describes a program to run. Its output goes to the agent's log.
 type Command struct {
 	Path      string
 	Args, Env []string
@@ -140,8 +144,8 @@ func relay(output io.ReadCloser, command Command) {
 	reader := bufio.NewReaderSize(output, maxLine)
 	for continued := false; ; {
 		line, err := reader.ReadSlice('\n')
-		if !command.Quiet {
-			_, _ = os.Stderr.Write(line) // A child must not block because nobody reads the log.
+		if text := strings.TrimRight(string(line), "\r\n"); !command.Quiet && text != "" {
+			slog.Info(text, wire.LogProgramKey, filepath.Base(command.Path))
 		}
 		if len(line) > 0 && !continued {
 			command.OnLine(string(line))

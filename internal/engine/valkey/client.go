@@ -145,7 +145,11 @@ func (s *session) lines(ctx context.Context, command ...string) ([]string, error
 type info map[string]string
 
 func (s *session) info(ctx context.Context) (info, error) {
-	answer, err := s.ask(ctx, "INFO", "replication", "persistence")
+	return s.sections(ctx, "replication", "persistence")
+}
+
+func (s *session) sections(ctx context.Context, names ...string) (info, error) {
+	answer, err := s.ask(ctx, append([]string{"INFO"}, names...)...)
 	if err != nil {
 		return nil, err
 	}

@@ -49,7 +49,7 @@ type failure struct {
 // NewCopier takes a client that can watch.
 func NewCopier(guard *Guard, host kubernetes.Interface) (*Copier, error) {
 	c := &Copier{guard: guard, subscribers: map[string][]func(cache.ObjectName){}}
-	c.queue = reconcile.NewQueue("copy", c.sync)
+	c.queue = reconcile.NewQueue("copy", "object", c.sync)
 	uidOf := func(secret any) ([]string, error) {
 		return []string{secret.(*corev1.Secret).Annotations[annotationUID]}, nil
 	}

@@ -24,6 +24,7 @@ import (
 
 	"github.com/ballast-db/ballast/internal/render"
 	"github.com/ballast-db/ballast/pkg/apis/ballast"
+	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
 
 var childSelector = render.Managed().String()
@@ -37,6 +38,7 @@ var childResources = []schema.GroupVersionResource{
 	corev1.SchemeGroupVersion.WithResource("services"),
 	corev1.SchemeGroupVersion.WithResource("configmaps"),
 	corev1.SchemeGroupVersion.WithResource("serviceaccounts"),
+	render.ServiceMonitors,
 }
 
 // Disown removes, from Ballast's children in every namespace, each owner reference to a Cluster
@@ -52,7 +54,10 @@ func Disown(ctx context.Context, host dynamic.Interface, stored sets.Set[types.U
 			errs = append(errs, disownChild(ctx, client, child.(*unstructured.Unstructured), stored))
 			return nil
 		})
-		errs = append(errs, err)
+		// Another project's API may be missing or down, and a ServiceMonitor that is collected is made again.
+		if resource != render.ServiceMonitors {
+			errs = append(errs, err)
+		}
 	}
 	return errors.Join(errs...)
 }
@@ -71,6 +76,7 @@ func disownChild(ctx context.Context, client dynamic.NamespaceableResourceInterf
 	if err != nil && !apierrors.IsNotFound(err) {
 		return fmt.Errorf("%s %s: %w", child.GetKind(), klog.KObj(child), err)
 	}
-	klog.InfoS("Removed the reference to a Cluster that the store lacks", "kind", child.GetKind(), "object", klog.KObj(child))
+	klog.InfoS("Removed the reference to a Cluster that the store lacks", "cluster", klog.KRef(child.GetNamespace(), child.GetLabels()[v1alpha1.LabelCluster]),
+		"kind", child.GetKind(), "object", klog.KObj(child))
 	return nil
 }

@@ -10,12 +10,15 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 	dynamicfake "k8s.io/client-go/dynamic/fake"
 	"k8s.io/client-go/kubernetes/scheme"
 	clienttesting "k8s.io/client-go/testing"
+
+	"github.com/ballast-db/ballast/internal/render"
 )
 
 var (
@@ -32,7 +35,9 @@ func hostWithChildren() *dynamicfake.FakeDynamicClient {
 		OwnerReferences: []metav1.OwnerReference{foreignCluster, lostCluster, storedCluster},
 	}
 	stranger := metav1.ObjectMeta{Name: "stranger", Namespace: "tenant", OwnerReferences: []metav1.OwnerReference{lostCluster}}
-	return dynamicfake.NewSimpleDynamicClient(scheme.Scheme,
+	monitor := &unstructured.Unstructured{}
+	monitor.SetGroupVersionKind(render.ServiceMonitors.GroupVersion().WithKind("ServiceMonitor"))
+	return dynamicfake.NewSimpleDynamicClient(scheme.Scheme, monitor,
 		&appsv1.StatefulSet{ObjectMeta: child}, &batchv1.Job{ObjectMeta: child}, &corev1.Service{ObjectMeta: child},
 		&corev1.ConfigMap{ObjectMeta: child}, &corev1.ServiceAccount{ObjectMeta: child}, &corev1.ConfigMap{ObjectMeta: stranger})
 }

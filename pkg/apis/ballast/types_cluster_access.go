@@ -50,5 +50,6 @@ type TLS struct {
 
 // NetworkPolicy is the internal form of v1alpha1.NetworkPolicy.
 type NetworkPolicy struct {
-	From []networkingv1.NetworkPolicyPeer
+	From        []networkingv1.NetworkPolicyPeer
+	MetricsFrom []networkingv1.NetworkPolicyPeer
 }

@@ -11,6 +11,7 @@ type ClusterStatus struct {
 	ObservedGeneration int64
 	Phase              ClusterPhase
 	Conditions         []metav1.Condition
+	Waits              []Wait
 	Replicas           int32
 	ReadyReplicas      int32
 	Selector           string
@@ -23,6 +24,20 @@ type ClusterStatus struct {
 	Accounts           []AccountStatus
 	Components         []ComponentStatus
 	Backup             *ClusterBackupStatus
+	Certificates       []CertificateStatus
+}
+
+// Wait is the internal form of v1alpha1.Wait.
+type Wait struct {
+	Reason  string
+	Message string
+	Fault   bool
+}
+
+// CertificateStatus is the internal form of v1alpha1.CertificateStatus.
+type CertificateStatus struct {
+	Name                string
+	ExpirationTimestamp metav1.Time
 }
 
 // AccountStatus is the internal form of v1alpha1.AccountStatus.
@@ -49,11 +64,11 @@ type ComponentStatus struct {
 	Primary        string
 	Voters         []string
 	Config         string
-	Members        []MemberStatus
+	Members        []ComponentMemberStatus
 }
 
-// MemberStatus is the internal form of v1alpha1.MemberStatus.
-type MemberStatus struct {
+// ComponentMemberStatus is the internal form of v1alpha1.ComponentMemberStatus.
+type ComponentMemberStatus struct {
 	Name     string
 	Version  string
 	Config   string

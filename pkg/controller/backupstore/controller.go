@@ -53,7 +53,7 @@ type Controller struct {
 func New(config Config) (*Controller, error) {
 	kinds := config.Informers.Ballast().V1alpha1()
 	c := &Controller{config: config, stores: kinds.BackupStores(), clusters: kinds.Clusters()}
-	c.queue = reconcile.NewQueue("backupstore", c.sync)
+	c.queue = reconcile.NewQueue("backupstore", "backupstore", c.sync)
 	_, err := c.stores.Informer().AddEventHandler(reconcile.OnChange(func(store *v1alpha1.BackupStore) {
 		if store.Generation != store.Status.ObservedGeneration {
 			c.queue.Add(cache.MetaObjectToName(store))

@@ -43,7 +43,7 @@ type Controller struct {
 // New returns a controller that does nothing until Run.
 func New(config Config) (*Controller, error) {
 	c := &Controller{config: config}
-	c.queue, c.backups = reconcile.NewQueue("cluster", c.sync), reconcile.NewQueue("backups", c.syncBackups)
+	c.queue, c.backups = reconcile.NewQueue("cluster", "cluster", c.sync), reconcile.NewQueue("backups", "cluster", c.syncBackups)
 	config.Observer.Subscribe(c.enqueue)
 	config.Copies.Subscribe("clusters", c.enqueue)
 	config.Copies.Subscribe("clusterversions", func(cache.ObjectName) { c.enqueueAll() })

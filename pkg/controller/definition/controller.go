@@ -71,8 +71,8 @@ func New(config Config) (*Controller, error) {
 		definitions: informers.ClusterDefinitions().Lister(),
 		versions:    informers.ClusterVersions().Lister(),
 	}
-	c.definitionQueue = reconcile.NewQueue("clusterdefinition", c.syncDefinition)
-	c.versionQueue = reconcile.NewQueue("clusterversion", c.syncVersion)
+	c.definitionQueue = reconcile.NewQueue("clusterdefinition", "clusterdefinition", c.syncDefinition)
+	c.versionQueue = reconcile.NewQueue("clusterversion", "clusterversion", c.syncVersion)
 	config.Copies.Subscribe("clusterdefinitions", c.definitionQueue.Add)
 	config.Copies.Subscribe("clusterversions", c.versionQueue.Add)
 

@@ -3,12 +3,13 @@
 package applyconfiguration
 
 import (
-	v1alpha1 "github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
-	ballastv1alpha1 "github.com/ballast-db/ballast/pkg/generated/applyconfiguration/ballast/v1alpha1"
-	internal "github.com/ballast-db/ballast/pkg/generated/applyconfiguration/internal"
 	runtime "k8s.io/apimachinery/pkg/runtime"
 	schema "k8s.io/apimachinery/pkg/runtime/schema"
 	managedfields "k8s.io/apimachinery/pkg/util/managedfields"
+
+	v1alpha1 "github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
+	ballastv1alpha1 "github.com/ballast-db/ballast/pkg/generated/applyconfiguration/ballast/v1alpha1"
+	internal "github.com/ballast-db/ballast/pkg/generated/applyconfiguration/internal"
 )
 
 // ForKind returns an apply configuration type for the given GroupVersionKind, or nil if no
@@ -38,6 +39,8 @@ func ForKind(kind schema.GroupVersionKind) interface{} {
 		return &ballastv1alpha1.BackupStoreStatusApplyConfiguration{}
 	case v1alpha1.SchemeGroupVersion.WithKind("BindingDefinition"):
 		return &ballastv1alpha1.BindingDefinitionApplyConfiguration{}
+	case v1alpha1.SchemeGroupVersion.WithKind("CertificateStatus"):
+		return &ballastv1alpha1.CertificateStatusApplyConfiguration{}
 	case v1alpha1.SchemeGroupVersion.WithKind("Cluster"):
 		return &ballastv1alpha1.ClusterApplyConfiguration{}
 	case v1alpha1.SchemeGroupVersion.WithKind("ClusterBackupStatus"):
@@ -62,6 +65,8 @@ func ForKind(kind schema.GroupVersionKind) interface{} {
 		return &ballastv1alpha1.ComponentDefinitionApplyConfiguration{}
 	case v1alpha1.SchemeGroupVersion.WithKind("ComponentImage"):
 		return &ballastv1alpha1.ComponentImageApplyConfiguration{}
+	case v1alpha1.SchemeGroupVersion.WithKind("ComponentMemberStatus"):
+		return &ballastv1alpha1.ComponentMemberStatusApplyConfiguration{}
 	case v1alpha1.SchemeGroupVersion.WithKind("ComponentSettings"):
 		return &ballastv1alpha1.ComponentSettingsApplyConfiguration{}
 	case v1alpha1.SchemeGroupVersion.WithKind("ComponentStatus"):
@@ -88,8 +93,6 @@ func ForKind(kind schema.GroupVersionKind) interface{} {
 		return &ballastv1alpha1.LifecycleJobApplyConfiguration{}
 	case v1alpha1.SchemeGroupVersion.WithKind("MaintenanceWindow"):
 		return &ballastv1alpha1.MaintenanceWindowApplyConfiguration{}
-	case v1alpha1.SchemeGroupVersion.WithKind("MemberStatus"):
-		return &ballastv1alpha1.MemberStatusApplyConfiguration{}
 	case v1alpha1.SchemeGroupVersion.WithKind("MemoryDefault"):
 		return &ballastv1alpha1.MemoryDefaultApplyConfiguration{}
 	case v1alpha1.SchemeGroupVersion.WithKind("Mount"):
@@ -154,6 +157,8 @@ func ForKind(kind schema.GroupVersionKind) interface{} {
 		return &ballastv1alpha1.UnitApplyConfiguration{}
 	case v1alpha1.SchemeGroupVersion.WithKind("UpgradeRules"):
 		return &ballastv1alpha1.UpgradeRulesApplyConfiguration{}
+	case v1alpha1.SchemeGroupVersion.WithKind("Wait"):
+		return &ballastv1alpha1.WaitApplyConfiguration{}
 
 	}
 	return nil

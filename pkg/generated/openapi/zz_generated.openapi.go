@@ -6,7 +6,6 @@
 package openapi
 
 import (
-	v1alpha1 "github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 	v1 "k8s.io/api/autoscaling/v1"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
@@ -17,6 +16,8 @@ import (
 	version "k8s.io/apimachinery/pkg/version"
 	common "k8s.io/kube-openapi/pkg/common"
 	spec "k8s.io/kube-openapi/pkg/validation/spec"
+
+	v1alpha1 "github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
 
 func generatedDefinitions(ref common.ReferenceCallback) map[string]common.OpenAPIDefinition {
@@ -34,6 +35,7 @@ func generatedDefinitions(ref common.ReferenceCallback) map[string]common.OpenAP
 		v1alpha1.BackupStoreSpec{}.OpenAPIModelName():                     schema_pkg_apis_ballast_v1alpha1_BackupStoreSpec(ref),
 		v1alpha1.BackupStoreStatus{}.OpenAPIModelName():                   schema_pkg_apis_ballast_v1alpha1_BackupStoreStatus(ref),
 		v1alpha1.BindingDefinition{}.OpenAPIModelName():                   schema_pkg_apis_ballast_v1alpha1_BindingDefinition(ref),
+		v1alpha1.CertificateStatus{}.OpenAPIModelName():                   schema_pkg_apis_ballast_v1alpha1_CertificateStatus(ref),
 		v1alpha1.Cluster{}.OpenAPIModelName():                             schema_pkg_apis_ballast_v1alpha1_Cluster(ref),
 		v1alpha1.ClusterBackupStatus{}.OpenAPIModelName():                 schema_pkg_apis_ballast_v1alpha1_ClusterBackupStatus(ref),
 		v1alpha1.ClusterComponent{}.OpenAPIModelName():                    schema_pkg_apis_ballast_v1alpha1_ClusterComponent(ref),
@@ -42,6 +44,8 @@ func generatedDefinitions(ref common.ReferenceCallback) map[string]common.OpenAP
 		v1alpha1.ClusterDefinitionSpec{}.OpenAPIModelName():               schema_pkg_apis_ballast_v1alpha1_ClusterDefinitionSpec(ref),
 		v1alpha1.ClusterDefinitionStatus{}.OpenAPIModelName():             schema_pkg_apis_ballast_v1alpha1_ClusterDefinitionStatus(ref),
 		v1alpha1.ClusterList{}.OpenAPIModelName():                         schema_pkg_apis_ballast_v1alpha1_ClusterList(ref),
+		v1alpha1.ClusterLogOptions{}.OpenAPIModelName():                   schema_pkg_apis_ballast_v1alpha1_ClusterLogOptions(ref),
+		v1alpha1.ClusterPortForwardOptions{}.OpenAPIModelName():           schema_pkg_apis_ballast_v1alpha1_ClusterPortForwardOptions(ref),
 		v1alpha1.ClusterSpec{}.OpenAPIModelName():                         schema_pkg_apis_ballast_v1alpha1_ClusterSpec(ref),
 		v1alpha1.ClusterStatus{}.OpenAPIModelName():                       schema_pkg_apis_ballast_v1alpha1_ClusterStatus(ref),
 		v1alpha1.ClusterVersion{}.OpenAPIModelName():                      schema_pkg_apis_ballast_v1alpha1_ClusterVersion(ref),
@@ -49,6 +53,7 @@ func generatedDefinitions(ref common.ReferenceCallback) map[string]common.OpenAP
 		v1alpha1.ClusterVersionSpec{}.OpenAPIModelName():                  schema_pkg_apis_ballast_v1alpha1_ClusterVersionSpec(ref),
 		v1alpha1.ComponentDefinition{}.OpenAPIModelName():                 schema_pkg_apis_ballast_v1alpha1_ComponentDefinition(ref),
 		v1alpha1.ComponentImage{}.OpenAPIModelName():                      schema_pkg_apis_ballast_v1alpha1_ComponentImage(ref),
+		v1alpha1.ComponentMemberStatus{}.OpenAPIModelName():               schema_pkg_apis_ballast_v1alpha1_ComponentMemberStatus(ref),
 		v1alpha1.ComponentSettings{}.OpenAPIModelName():                   schema_pkg_apis_ballast_v1alpha1_ComponentSettings(ref),
 		v1alpha1.ComponentStatus{}.OpenAPIModelName():                     schema_pkg_apis_ballast_v1alpha1_ComponentStatus(ref),
 		v1alpha1.ConfigFile{}.OpenAPIModelName():                          schema_pkg_apis_ballast_v1alpha1_ConfigFile(ref),
@@ -56,6 +61,7 @@ func generatedDefinitions(ref common.ReferenceCallback) map[string]common.OpenAP
 		v1alpha1.CredentialsSpec{}.OpenAPIModelName():                     schema_pkg_apis_ballast_v1alpha1_CredentialsSpec(ref),
 		v1alpha1.CredentialsStatus{}.OpenAPIModelName():                   schema_pkg_apis_ballast_v1alpha1_CredentialsStatus(ref),
 		v1alpha1.Database{}.OpenAPIModelName():                            schema_pkg_apis_ballast_v1alpha1_Database(ref),
+		v1alpha1.DiskUse{}.OpenAPIModelName():                             schema_pkg_apis_ballast_v1alpha1_DiskUse(ref),
 		v1alpha1.DrillStatus{}.OpenAPIModelName():                         schema_pkg_apis_ballast_v1alpha1_DrillStatus(ref),
 		v1alpha1.ExecCommand{}.OpenAPIModelName():                         schema_pkg_apis_ballast_v1alpha1_ExecCommand(ref),
 		v1alpha1.ExecDefinition{}.OpenAPIModelName():                      schema_pkg_apis_ballast_v1alpha1_ExecDefinition(ref),
@@ -64,12 +70,16 @@ func generatedDefinitions(ref common.ReferenceCallback) map[string]common.OpenAP
 		v1alpha1.Failover{}.OpenAPIModelName():                            schema_pkg_apis_ballast_v1alpha1_Failover(ref),
 		v1alpha1.FailoverSpec{}.OpenAPIModelName():                        schema_pkg_apis_ballast_v1alpha1_FailoverSpec(ref),
 		v1alpha1.FailoverStatus{}.OpenAPIModelName():                      schema_pkg_apis_ballast_v1alpha1_FailoverStatus(ref),
+		v1alpha1.FieldChange{}.OpenAPIModelName():                         schema_pkg_apis_ballast_v1alpha1_FieldChange(ref),
 		v1alpha1.ImportSource{}.OpenAPIModelName():                        schema_pkg_apis_ballast_v1alpha1_ImportSource(ref),
 		v1alpha1.JobStep{}.OpenAPIModelName():                             schema_pkg_apis_ballast_v1alpha1_JobStep(ref),
 		v1alpha1.LifecycleJob{}.OpenAPIModelName():                        schema_pkg_apis_ballast_v1alpha1_LifecycleJob(ref),
 		v1alpha1.Login{}.OpenAPIModelName():                               schema_pkg_apis_ballast_v1alpha1_Login(ref),
 		v1alpha1.LoginRequest{}.OpenAPIModelName():                        schema_pkg_apis_ballast_v1alpha1_LoginRequest(ref),
 		v1alpha1.MaintenanceWindow{}.OpenAPIModelName():                   schema_pkg_apis_ballast_v1alpha1_MaintenanceWindow(ref),
+		v1alpha1.Member{}.OpenAPIModelName():                              schema_pkg_apis_ballast_v1alpha1_Member(ref),
+		v1alpha1.MemberList{}.OpenAPIModelName():                          schema_pkg_apis_ballast_v1alpha1_MemberList(ref),
+		v1alpha1.MemberSpec{}.OpenAPIModelName():                          schema_pkg_apis_ballast_v1alpha1_MemberSpec(ref),
 		v1alpha1.MemberStatus{}.OpenAPIModelName():                        schema_pkg_apis_ballast_v1alpha1_MemberStatus(ref),
 		v1alpha1.MemoryDefault{}.OpenAPIModelName():                       schema_pkg_apis_ballast_v1alpha1_MemoryDefault(ref),
 		v1alpha1.Mount{}.OpenAPIModelName():                               schema_pkg_apis_ballast_v1alpha1_Mount(ref),
@@ -81,6 +91,9 @@ func generatedDefinitions(ref common.ReferenceCallback) map[string]common.OpenAP
 		v1alpha1.PasswordRotation{}.OpenAPIModelName():                    schema_pkg_apis_ballast_v1alpha1_PasswordRotation(ref),
 		v1alpha1.Pins{}.OpenAPIModelName():                                schema_pkg_apis_ballast_v1alpha1_Pins(ref),
 		v1alpha1.Placement{}.OpenAPIModelName():                           schema_pkg_apis_ballast_v1alpha1_Placement(ref),
+		v1alpha1.Plan{}.OpenAPIModelName():                                schema_pkg_apis_ballast_v1alpha1_Plan(ref),
+		v1alpha1.PlanStatus{}.OpenAPIModelName():                          schema_pkg_apis_ballast_v1alpha1_PlanStatus(ref),
+		v1alpha1.PlanStep{}.OpenAPIModelName():                            schema_pkg_apis_ballast_v1alpha1_PlanStep(ref),
 		v1alpha1.PodSettings{}.OpenAPIModelName():                         schema_pkg_apis_ballast_v1alpha1_PodSettings(ref),
 		v1alpha1.Port{}.OpenAPIModelName():                                schema_pkg_apis_ballast_v1alpha1_Port(ref),
 		v1alpha1.Rebuild{}.OpenAPIModelName():                             schema_pkg_apis_ballast_v1alpha1_Rebuild(ref),
@@ -114,6 +127,7 @@ func generatedDefinitions(ref common.ReferenceCallback) map[string]common.OpenAP
 		v1alpha1.Unit{}.OpenAPIModelName():                                schema_pkg_apis_ballast_v1alpha1_Unit(ref),
 		v1alpha1.UpgradeRules{}.OpenAPIModelName():                        schema_pkg_apis_ballast_v1alpha1_UpgradeRules(ref),
 		v1alpha1.VersionPrefix{}.OpenAPIModelName():                       schema_pkg_apis_ballast_v1alpha1_VersionPrefix(ref),
+		v1alpha1.Wait{}.OpenAPIModelName():                                schema_pkg_apis_ballast_v1alpha1_Wait(ref),
 		v1.ContainerResourceMetricSource{}.OpenAPIModelName():             schema_k8sio_api_autoscaling_v1_ContainerResourceMetricSource(ref),
 		v1.ContainerResourceMetricStatus{}.OpenAPIModelName():             schema_k8sio_api_autoscaling_v1_ContainerResourceMetricStatus(ref),
 		v1.CrossVersionObjectReference{}.OpenAPIModelName():               schema_k8sio_api_autoscaling_v1_CrossVersionObjectReference(ref),
@@ -1232,6 +1246,36 @@ func schema_pkg_apis_ballast_v1alpha1_BindingDefinition(ref common.ReferenceCall
 	}
 }
 
+func schema_pkg_apis_ballast_v1alpha1_CertificateStatus(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "CertificateStatus is one certificate of a Cluster.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"name": {
+						SchemaProps: spec.SchemaProps{
+							Description: "name is \"serving\" for the one that clients see, \"members\" for the one that members show each other, or \"authority\".",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"expirationTimestamp": {
+						SchemaProps: spec.SchemaProps{
+							Description: "expirationTimestamp is when it stops being valid. Ballast renews its own when a third of their life is left.",
+							Ref:         ref(metav1.Time{}.OpenAPIModelName()),
+						},
+					},
+				},
+				Required: []string{"name", "expirationTimestamp"},
+			},
+		},
+		Dependencies: []string{
+			metav1.Time{}.OpenAPIModelName()},
+	}
+}
+
 func schema_pkg_apis_ballast_v1alpha1_Cluster(ref common.ReferenceCallback) common.OpenAPIDefinition {
 	return common.OpenAPIDefinition{
 		Schema: spec.Schema{
@@ -1749,6 +1793,131 @@ func schema_pkg_apis_ballast_v1alpha1_ClusterList(ref common.ReferenceCallback) 
 	}
 }
 
+func schema_pkg_apis_ballast_v1alpha1_ClusterLogOptions(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "ClusterLogOptions is the query of a Cluster's log subresource, which gives the log of one member's engine and agent.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"kind": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Kind is a string value representing the REST resource this object represents. Servers may infer this from the endpoint the client submits requests to. Cannot be updated. In CamelCase. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"apiVersion": {
+						SchemaProps: spec.SchemaProps{
+							Description: "APIVersion defines the versioned schema of this representation of an object. Servers should convert recognized schemas to the latest internal value, and may reject unrecognized values. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"member": {
+						SchemaProps: spec.SchemaProps{
+							Description: "member is the pod whose log is read. Defaults to the component's primary.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"component": {
+						SchemaProps: spec.SchemaProps{
+							Description: "component is a component, or a shard such as \"shard-0\". Defaults to the main component.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"follow": {
+						SchemaProps: spec.SchemaProps{
+							Description: "follow goes on sending lines as they are written.",
+							Type:        []string{"boolean"},
+							Format:      "",
+						},
+					},
+					"previous": {
+						SchemaProps: spec.SchemaProps{
+							Description: "previous reads the log of the container's last run.",
+							Type:        []string{"boolean"},
+							Format:      "",
+						},
+					},
+					"sinceSeconds": {
+						SchemaProps: spec.SchemaProps{
+							Description: "sinceSeconds leaves out the lines that are older than this.",
+							Type:        []string{"integer"},
+							Format:      "int64",
+						},
+					},
+					"sinceTime": {
+						SchemaProps: spec.SchemaProps{
+							Description: "sinceTime leaves out the lines from before this time.",
+							Ref:         ref(metav1.Time{}.OpenAPIModelName()),
+						},
+					},
+					"tailLines": {
+						SchemaProps: spec.SchemaProps{
+							Description: "tailLines leaves out all but this many lines at the end.",
+							Type:        []string{"integer"},
+							Format:      "int64",
+						},
+					},
+					"limitBytes": {
+						SchemaProps: spec.SchemaProps{
+							Description: "limitBytes ends the answer after this many bytes.",
+							Type:        []string{"integer"},
+							Format:      "int64",
+						},
+					},
+				},
+			},
+		},
+		Dependencies: []string{
+			metav1.Time{}.OpenAPIModelName()},
+	}
+}
+
+func schema_pkg_apis_ballast_v1alpha1_ClusterPortForwardOptions(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "ClusterPortForwardOptions is the query of a Cluster's portforward subresource. That speaks the protocol of a pod's, and reaches only the port that the engine takes clients on.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"kind": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Kind is a string value representing the REST resource this object represents. Servers may infer this from the endpoint the client submits requests to. Cannot be updated. In CamelCase. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"apiVersion": {
+						SchemaProps: spec.SchemaProps{
+							Description: "APIVersion defines the versioned schema of this representation of an object. Servers should convert recognized schemas to the latest internal value, and may reject unrecognized values. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"member": {
+						SchemaProps: spec.SchemaProps{
+							Description: "member is the pod to reach. By default each connection goes to the component's primary of that moment.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"component": {
+						SchemaProps: spec.SchemaProps{
+							Description: "component is a component, or a shard such as \"shard-0\". Defaults to the main component.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+			},
+		},
+	}
+}
+
 func schema_pkg_apis_ballast_v1alpha1_ClusterSpec(ref common.ReferenceCallback) common.OpenAPIDefinition {
 	return common.OpenAPIDefinition{
 		Schema: spec.Schema{
@@ -2060,6 +2229,24 @@ func schema_pkg_apis_ballast_v1alpha1_ClusterStatus(ref common.ReferenceCallback
 							},
 						},
 					},
+					"waits": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "waits are the first ten things that keep the Cluster from being ready, faults before the others.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.Wait{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
 					"replicas": {
 						SchemaProps: spec.SchemaProps{
 							Description: "replicas is the number of pods that the main component has.",
@@ -2173,11 +2360,34 @@ func schema_pkg_apis_ballast_v1alpha1_ClusterStatus(ref common.ReferenceCallback
 							Ref:         ref(v1alpha1.ClusterBackupStatus{}.OpenAPIModelName()),
 						},
 					},
+					"certificates": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-map-keys": []interface{}{
+									"name",
+								},
+								"x-kubernetes-list-type":       "map",
+								"x-kubernetes-patch-merge-key": "name",
+								"x-kubernetes-patch-strategy":  "merge",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "certificates says when the Cluster's certificates expire.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.CertificateStatus{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
 				},
 			},
 		},
 		Dependencies: []string{
-			v1alpha1.AccountStatus{}.OpenAPIModelName(), v1alpha1.ClusterBackupStatus{}.OpenAPIModelName(), v1alpha1.ComponentStatus{}.OpenAPIModelName(), v1alpha1.Pins{}.OpenAPIModelName(), corev1.LocalObjectReference{}.OpenAPIModelName(), metav1.Condition{}.OpenAPIModelName()},
+			v1alpha1.AccountStatus{}.OpenAPIModelName(), v1alpha1.CertificateStatus{}.OpenAPIModelName(), v1alpha1.ClusterBackupStatus{}.OpenAPIModelName(), v1alpha1.ComponentStatus{}.OpenAPIModelName(), v1alpha1.Pins{}.OpenAPIModelName(), v1alpha1.Wait{}.OpenAPIModelName(), corev1.LocalObjectReference{}.OpenAPIModelName(), metav1.Condition{}.OpenAPIModelName()},
 	}
 }
 
@@ -2473,6 +2683,50 @@ func schema_pkg_apis_ballast_v1alpha1_ComponentImage(ref common.ReferenceCallbac
 	}
 }
 
+func schema_pkg_apis_ballast_v1alpha1_ComponentMemberStatus(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "ComponentMemberStatus is what one member runs.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"name": {
+						SchemaProps: spec.SchemaProps{
+							Description: "name is the member's pod.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"version": {
+						SchemaProps: spec.SchemaProps{
+							Description: "version is the release of the engine that the pod was made for.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"config": {
+						SchemaProps: spec.SchemaProps{
+							Description: "config is the generation of config files that the member runs. It is empty while the member cannot be heard.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"capacity": {
+						SchemaProps: spec.SchemaProps{
+							Description: "capacity is the size that the member's volume really has.",
+							Ref:         ref(resource.Quantity{}.OpenAPIModelName()),
+						},
+					},
+				},
+				Required: []string{"name"},
+			},
+		},
+		Dependencies: []string{
+			resource.Quantity{}.OpenAPIModelName()},
+	}
+}
+
 func schema_pkg_apis_ballast_v1alpha1_ComponentSettings(ref common.ReferenceCallback) common.OpenAPIDefinition {
 	return common.OpenAPIDefinition{
 		Schema: spec.Schema{
@@ -2661,7 +2915,7 @@ func schema_pkg_apis_ballast_v1alpha1_ComponentStatus(ref common.ReferenceCallba
 							Items: &spec.SchemaOrArray{
 								Schema: &spec.Schema{
 									SchemaProps: spec.SchemaProps{
-										Ref: ref(v1alpha1.MemberStatus{}.OpenAPIModelName()),
+										Ref: ref(v1alpha1.ComponentMemberStatus{}.OpenAPIModelName()),
 									},
 								},
 							},
@@ -2672,7 +2926,7 @@ func schema_pkg_apis_ballast_v1alpha1_ComponentStatus(ref common.ReferenceCallba
 			},
 		},
 		Dependencies: []string{
-			v1alpha1.MemberStatus{}.OpenAPIModelName()},
+			v1alpha1.ComponentMemberStatus{}.OpenAPIModelName()},
 	}
 }
 
@@ -2872,6 +3126,36 @@ func schema_pkg_apis_ballast_v1alpha1_Database(ref common.ReferenceCallback) com
 	}
 }
 
+func schema_pkg_apis_ballast_v1alpha1_DiskUse(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "DiskUse says how full a file system is.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"usedBytes": {
+						SchemaProps: spec.SchemaProps{
+							Description: "usedBytes is brought up to date when it has moved by a hundredth of the size.",
+							Default:     0,
+							Type:        []string{"integer"},
+							Format:      "int64",
+						},
+					},
+					"sizeBytes": {
+						SchemaProps: spec.SchemaProps{
+							Description: "sizeBytes counts what is used and what the engine could still use.",
+							Default:     0,
+							Type:        []string{"integer"},
+							Format:      "int64",
+						},
+					},
+				},
+				Required: []string{"usedBytes", "sizeBytes"},
+			},
+		},
+	}
+}
+
 func schema_pkg_apis_ballast_v1alpha1_DrillStatus(ref common.ReferenceCallback) common.OpenAPIDefinition {
 	return common.OpenAPIDefinition{
 		Schema: spec.Schema{
@@ -2978,13 +3262,13 @@ func schema_pkg_apis_ballast_v1alpha1_ExecCommand(ref common.ReferenceCallback) 
 					},
 					"httpGet": {
 						SchemaProps: spec.SchemaProps{
-							Description: "httpGet, in the step Observe, fetches a page in place of running a program.",
+							Description: "httpGet, in the steps Observe and Measure, fetches a page in place of running a program.",
 							Ref:         ref(v1alpha1.ExecHTTPGet{}.OpenAPIModelName()),
 						},
 					},
 					"result": {
 						SchemaProps: spec.SchemaProps{
-							Description: "result, in the step Observe, is a template that turns the output into facts, one a line.",
+							Description: "result, in the steps Observe and Measure, is a template that turns the output into facts, one a line.",
 							Type:        []string{"string"},
 							Format:      "",
 						},
@@ -3221,6 +3505,42 @@ func schema_pkg_apis_ballast_v1alpha1_FailoverStatus(ref common.ReferenceCallbac
 						},
 					},
 				},
+			},
+		},
+	}
+}
+
+func schema_pkg_apis_ballast_v1alpha1_FieldChange(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "FieldChange is one value that differs.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"path": {
+						SchemaProps: spec.SchemaProps{
+							Description: "path is the field, such as \"spec.parameters.work_mem\" or \"spec.accounts[reports].role\".",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"from": {
+						SchemaProps: spec.SchemaProps{
+							Description: "from is its value now, as JSON. It is empty if the field is not set.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"to": {
+						SchemaProps: spec.SchemaProps{
+							Description: "to is its value after the change, in the same form.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+				Required: []string{"path"},
 			},
 		},
 	}
@@ -3521,17 +3841,199 @@ func schema_pkg_apis_ballast_v1alpha1_MaintenanceWindow(ref common.ReferenceCall
 	}
 }
 
+func schema_pkg_apis_ballast_v1alpha1_Member(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "Member is one member of a Cluster, as it is now. It is worked out from what its agent reports, is never stored, and cannot be written.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"kind": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Kind is a string value representing the REST resource this object represents. Servers may infer this from the endpoint the client submits requests to. Cannot be updated. In CamelCase. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"apiVersion": {
+						SchemaProps: spec.SchemaProps{
+							Description: "APIVersion defines the versioned schema of this representation of an object. Servers should convert recognized schemas to the latest internal value, and may reject unrecognized values. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"metadata": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Standard object metadata. The name is that of the member's pod, and the labels are those that Ballast gives it. A member whose volume is replaced gets a new UID.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(metav1.ObjectMeta{}.OpenAPIModelName()),
+						},
+					},
+					"spec": {
+						SchemaProps: spec.SchemaProps{
+							Description: "spec says whose member it is.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.MemberSpec{}.OpenAPIModelName()),
+						},
+					},
+					"status": {
+						SchemaProps: spec.SchemaProps{
+							Description: "status says how it is doing.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.MemberStatus{}.OpenAPIModelName()),
+						},
+					},
+				},
+				Required: []string{"spec", "status"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.MemberSpec{}.OpenAPIModelName(), v1alpha1.MemberStatus{}.OpenAPIModelName(), metav1.ObjectMeta{}.OpenAPIModelName()},
+	}
+}
+
+func schema_pkg_apis_ballast_v1alpha1_MemberList(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "MemberList is a list of Members.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"kind": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Kind is a string value representing the REST resource this object represents. Servers may infer this from the endpoint the client submits requests to. Cannot be updated. In CamelCase. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"apiVersion": {
+						SchemaProps: spec.SchemaProps{
+							Description: "APIVersion defines the versioned schema of this representation of an object. Servers should convert recognized schemas to the latest internal value, and may reject unrecognized values. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"metadata": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Standard list metadata.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(metav1.ListMeta{}.OpenAPIModelName()),
+						},
+					},
+					"items": {
+						SchemaProps: spec.SchemaProps{
+							Description: "items are the Members.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.Member{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+				},
+				Required: []string{"items"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.Member{}.OpenAPIModelName(), metav1.ListMeta{}.OpenAPIModelName()},
+	}
+}
+
+func schema_pkg_apis_ballast_v1alpha1_MemberSpec(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "MemberSpec says whose member it is.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"cluster": {
+						SchemaProps: spec.SchemaProps{
+							Description: "cluster is the name of its Cluster.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"component": {
+						SchemaProps: spec.SchemaProps{
+							Description: "component is the name of its component, or of its shard, such as \"shard-0\".",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"port": {
+						SchemaProps: spec.SchemaProps{
+							Description: "port is the one that its engine takes clients on.",
+							Default:     0,
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+				},
+				Required: []string{"cluster", "component", "port"},
+			},
+		},
+	}
+}
+
 func schema_pkg_apis_ballast_v1alpha1_MemberStatus(ref common.ReferenceCallback) common.OpenAPIDefinition {
 	return common.OpenAPIDefinition{
 		Schema: spec.Schema{
 			SchemaProps: spec.SchemaProps{
-				Description: "MemberStatus is what one member runs.",
+				Description: "MemberStatus says how a member is doing.",
 				Type:        []string{"object"},
 				Properties: map[string]spec.Schema{
-					"name": {
+					"role": {
 						SchemaProps: spec.SchemaProps{
-							Description: "name is the member's pod.",
+							Description: "role is \"primary\" or \"replica\". It is empty while the member does not serve, and in a component that has no primary.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"health": {
+						SchemaProps: spec.SchemaProps{
+							Description: "health sums the member up in one word.\n\nPossible enum values:\n - `\"Failing\"` means that a known fault keeps it from doing its part.\n - `\"Healthy\"` means that the member does its part.\n - `\"Starting\"` means that it is on its way there, with nothing known to be wrong.\n - `\"Stopping\"` means that it is shutting down.\n - `\"Unreachable\"` means that its node or its agent has fallen silent.",
 							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+							Enum:        []interface{}{"Failing", "Healthy", "Starting", "Stopping", "Unreachable"},
+						},
+					},
+					"message": {
+						SchemaProps: spec.SchemaProps{
+							Description: "message says why it is not Healthy.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"voter": {
+						SchemaProps: spec.SchemaProps{
+							Description: "voter is true when its copy counts towards a majority.",
+							Type:        []string{"boolean"},
+							Format:      "",
+						},
+					},
+					"lagSeconds": {
+						SchemaProps: spec.SchemaProps{
+							Description: "lagSeconds is how long a replica has known of a write that its readers cannot see yet. It is not set on a primary, or while the replica hears from none.",
+							Type:        []string{"integer"},
+							Format:      "int64",
+						},
+					},
+					"nodeName": {
+						SchemaProps: spec.SchemaProps{
+							Description: "nodeName is the node that its pod is on.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"podUID": {
+						SchemaProps: spec.SchemaProps{
+							Description: "podUID changes when the member gets a new pod. It is empty while it has none.",
 							Type:        []string{"string"},
 							Format:      "",
 						},
@@ -3543,25 +4045,18 @@ func schema_pkg_apis_ballast_v1alpha1_MemberStatus(ref common.ReferenceCallback)
 							Format:      "",
 						},
 					},
-					"config": {
+					"disk": {
 						SchemaProps: spec.SchemaProps{
-							Description: "config is the generation of config files that the member runs. It is empty while the member cannot be heard.",
-							Type:        []string{"string"},
-							Format:      "",
-						},
-					},
-					"capacity": {
-						SchemaProps: spec.SchemaProps{
-							Description: "capacity is the size that the member's volume really has.",
-							Ref:         ref(resource.Quantity{}.OpenAPIModelName()),
+							Description: "disk is the use of its volume's file system.",
+							Ref:         ref(v1alpha1.DiskUse{}.OpenAPIModelName()),
 						},
 					},
 				},
-				Required: []string{"name"},
+				Required: []string{"health"},
 			},
 		},
 		Dependencies: []string{
-			resource.Quantity{}.OpenAPIModelName()},
+			v1alpha1.DiskUse{}.OpenAPIModelName()},
 	}
 }
 
@@ -3646,6 +4141,24 @@ func schema_pkg_apis_ballast_v1alpha1_NetworkPolicy(ref common.ReferenceCallback
 						},
 						SchemaProps: spec.SchemaProps{
 							Description: "from lists the clients that may reach the engine's ports, as a NetworkPolicy does. Without any, none may.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(networkingv1.NetworkPolicyPeer{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"metricsFrom": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "metricsFrom lists who may read the members' metrics, in the same form. Without any, nobody may.",
 							Type:        []string{"array"},
 							Items: &spec.SchemaOrArray{
 								Schema: &spec.Schema{
@@ -4156,6 +4669,209 @@ func schema_pkg_apis_ballast_v1alpha1_Placement(ref common.ReferenceCallback) co
 		},
 		Dependencies: []string{
 			corev1.Affinity{}.OpenAPIModelName(), corev1.Toleration{}.OpenAPIModelName()},
+	}
+}
+
+func schema_pkg_apis_ballast_v1alpha1_Plan(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "Plan is the answer to a Cluster that is posted to the plan subresource. It says what Ballast would do if that Cluster were created, or replaced the one of its name, and every step worked. Nothing is changed or stored.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"kind": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Kind is a string value representing the REST resource this object represents. Servers may infer this from the endpoint the client submits requests to. Cannot be updated. In CamelCase. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"apiVersion": {
+						SchemaProps: spec.SchemaProps{
+							Description: "APIVersion defines the versioned schema of this representation of an object. Servers should convert recognized schemas to the latest internal value, and may reject unrecognized values. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"metadata": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Standard object metadata. The name is the Cluster's.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(metav1.ObjectMeta{}.OpenAPIModelName()),
+						},
+					},
+					"status": {
+						SchemaProps: spec.SchemaProps{
+							Description: "status is what would happen.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.PlanStatus{}.OpenAPIModelName()),
+						},
+					},
+				},
+				Required: []string{"status"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.PlanStatus{}.OpenAPIModelName(), metav1.ObjectMeta{}.OpenAPIModelName()},
+	}
+}
+
+func schema_pkg_apis_ballast_v1alpha1_PlanStatus(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "PlanStatus is what a change to a Cluster would bring about.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"new": {
+						SchemaProps: spec.SchemaProps{
+							Description: "new is true when there is no Cluster of this name yet.",
+							Type:        []string{"boolean"},
+							Format:      "",
+						},
+					},
+					"changes": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "changes are the fields of the spec that differ from the stored one's, after defaults and admission.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.FieldChange{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"steps": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "steps are in the order in which they would be taken. They include what is left of earlier changes.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.PlanStep{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"restarts": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "restarts names the members that would restart, in order.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Type:   []string{"string"},
+										Format: "",
+									},
+								},
+							},
+						},
+					},
+					"switchover": {
+						SchemaProps: spec.SchemaProps{
+							Description: "switchover is true when a primary would move.",
+							Type:        []string{"boolean"},
+							Format:      "",
+						},
+					},
+					"deletions": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "deletions describes the data that would be deleted, now or as a later result.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Type:   []string{"string"},
+										Format: "",
+									},
+								},
+							},
+						},
+					},
+					"waits": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "waits are what the Cluster would still be waiting for after the last step.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.Wait{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+				},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.FieldChange{}.OpenAPIModelName(), v1alpha1.PlanStep{}.OpenAPIModelName(), v1alpha1.Wait{}.OpenAPIModelName()},
+	}
+}
+
+func schema_pkg_apis_ballast_v1alpha1_PlanStep(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "PlanStep is one thing that Ballast would do.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"action": {
+						SchemaProps: spec.SchemaProps{
+							Description: "action is the kind of step.\n\nPossible enum values:\n - `\"Create\"` makes an object, or the database.\n - `\"Delete\"` deletes an object.\n - `\"Reload\"` has a member's running engine take other settings.\n - `\"Resize\"` changes a running member's resources.\n - `\"Restart\"` restarts a member.\n - `\"RunJob\"` runs a Job.\n - `\"Start\"` starts a member that does not run.\n - `\"Stop\"` stops a member, and keeps its volume.\n - `\"Switchover\"` moves a primary.\n - `\"Update\"` changes an object.\n - `\"Wait\"` waits for the maintenance window.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+							Enum:        []interface{}{"Create", "Delete", "Reload", "Resize", "Restart", "RunJob", "Start", "Stop", "Switchover", "Update", "Wait"},
+						},
+					},
+					"member": {
+						SchemaProps: spec.SchemaProps{
+							Description: "member is the one that it acts on, if any. For a switchover that is the new primary.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"description": {
+						SchemaProps: spec.SchemaProps{
+							Description: "description says it in words.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+				Required: []string{"action", "description"},
+			},
+		},
 	}
 }
 
@@ -5740,6 +6456,43 @@ func schema_pkg_apis_ballast_v1alpha1_VersionPrefix(ref common.ReferenceCallback
 			},
 		},
 	})
+}
+
+func schema_pkg_apis_ballast_v1alpha1_Wait(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "Wait is something that keeps a Cluster from being ready.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"reason": {
+						SchemaProps: spec.SchemaProps{
+							Description: "reason is one of those that the condition Ready can have.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"message": {
+						SchemaProps: spec.SchemaProps{
+							Description: "message names the cause and, where there is one, the cure.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"fault": {
+						SchemaProps: spec.SchemaProps{
+							Description: "fault is true when the wait is not part of normal progress.",
+							Type:        []string{"boolean"},
+							Format:      "",
+						},
+					},
+				},
+				Required: []string{"reason", "message"},
+			},
+		},
+	}
 }
 
 func schema_k8sio_api_autoscaling_v1_ContainerResourceMetricSource(ref common.ReferenceCallback) common.OpenAPIDefinition {

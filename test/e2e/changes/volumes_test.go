@@ -80,7 +80,7 @@ func (s shop) capsTheLog(t *testing.T) {
 	s.Run(t, "delete", "quota/pods")
 	s.Run(t, "annotate", "statefulset/shop", "example.com/nudge=1") // Ends its controller's back-off.
 	s.AwaitHealthy(t)
-	assert.Contains(t, s.Run(t, "logs", away), "state=Cloning")
+	assert.Contains(t, s.Run(t, "logs", away), `"state":"Cloning"`)
 	assert.Equal(t, thrice("0"), s.answers(t, "select count(*) from pg_replication_slots"))
 }
 

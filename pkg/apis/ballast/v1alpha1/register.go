@@ -33,6 +33,8 @@ func addKnownTypes(scheme *runtime.Scheme) error {
 		&Backup{}, &BackupList{},
 		&BackupStore{}, &BackupStoreList{},
 		&Switchover{}, &Rebuild{}, &Failover{}, &Restart{}, &Credentials{},
+		// These are only ever answers or queries, and have no internal form.
+		&Member{}, &MemberList{}, &Plan{}, &ClusterLogOptions{}, &ClusterPortForwardOptions{},
 	)
 	metav1.AddToGroupVersion(scheme, SchemeGroupVersion)
 	return nil

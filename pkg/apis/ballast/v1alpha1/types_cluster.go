@@ -14,6 +14,7 @@ import (
 // +genclient:method=Failover,verb=create,subresource=failover,input=Failover,result=Failover
 // +genclient:method=Restart,verb=create,subresource=restart,input=Restart,result=Restart
 // +genclient:method=Credentials,verb=create,subresource=credentials,input=Credentials,result=Credentials
+// +genclient:method=Plan,verb=create,subresource=plan,input=Cluster,result=Plan
 // +k8s:deepcopy-gen:interfaces=k8s.io/apimachinery/pkg/runtime.Object
 
 // Cluster is a replicated database. Applications write to it through the Service of the same name,

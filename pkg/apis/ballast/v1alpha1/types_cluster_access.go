@@ -103,4 +103,8 @@ type NetworkPolicy struct {
 	// +optional
 	// +listType=atomic
 	From []networkingv1.NetworkPolicyPeer `json:"from,omitempty"`
+	// metricsFrom lists who may read the members' metrics, in the same form. Without any, nobody may.
+	// +optional
+	// +listType=atomic
+	MetricsFrom []networkingv1.NetworkPolicyPeer `json:"metricsFrom,omitempty"`
 }

@@ -22,6 +22,10 @@ type ClusterStatus struct {
 	// +patchMergeKey=type
 	// +patchStrategy=merge
 	Conditions []metav1.Condition `json:"conditions,omitempty" patchStrategy:"merge" patchMergeKey:"type"`
+	// waits are the first ten things that keep the Cluster from being ready, faults before the others.
+	// +optional
+	// +listType=atomic
+	Waits []Wait `json:"waits,omitempty"`
 	// replicas is the number of pods that the main component has.
 	// +optional
 	Replicas int32 `json:"replicas,omitempty"`
@@ -69,6 +73,36 @@ type ClusterStatus struct {
 	// backup says what the store of spec.backup can restore.
 	// +optional
 	Backup *ClusterBackupStatus `json:"backup,omitempty"`
+	// certificates says when the Cluster's certificates expire.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	// +patchMergeKey=name
+	// +patchStrategy=merge
+	Certificates []CertificateStatus `json:"certificates,omitempty" patchStrategy:"merge" patchMergeKey:"name"`
+}
+
+// Wait is something that keeps a Cluster from being ready.
+type Wait struct {
+	// reason is one of those that the condition Ready can have.
+	// +required
+	Reason string `json:"reason"`
+	// message names the cause and, where there is one, the cure.
+	// +required
+	Message string `json:"message"`
+	// fault is true when the wait is not part of normal progress.
+	// +optional
+	Fault bool `json:"fault,omitempty"`
+}
+
+// CertificateStatus is one certificate of a Cluster.
+type CertificateStatus struct {
+	// name is "serving" for the one that clients see, "members" for the one that members show each other, or "authority".
+	// +required
+	Name string `json:"name"`
+	// expirationTimestamp is when it stops being valid. Ballast renews its own when a third of their life is left.
+	// +required
+	ExpirationTimestamp metav1.Time `json:"expirationTimestamp"`
 }
 
 // AccountStatus says where an account's credentials are.
@@ -132,11 +166,11 @@ type ComponentStatus struct {
 	// +listMapKey=name
 	// +patchMergeKey=name
 	// +patchStrategy=merge
-	Members []MemberStatus `json:"members,omitempty" patchStrategy:"merge" patchMergeKey:"name"`
+	Members []ComponentMemberStatus `json:"members,omitempty" patchStrategy:"merge" patchMergeKey:"name"`
 }
 
-// MemberStatus is what one member runs.
-type MemberStatus struct {
+// ComponentMemberStatus is what one member runs.
+type ComponentMemberStatus struct {
 	// name is the member's pod.
 	// +required
 	Name string `json:"name"`

@@ -45,10 +45,10 @@ type ExecCommand struct {
 	// The agent puts a pipe there. Without it, the backup is what the program prints.
 	// +optional
 	Output string `json:"output,omitempty"`
-	// httpGet, in the step Observe, fetches a page in place of running a program.
+	// httpGet, in the steps Observe and Measure, fetches a page in place of running a program.
 	// +optional
 	HTTPGet *ExecHTTPGet `json:"httpGet,omitempty"`
-	// result, in the step Observe, is a template that turns the output into facts, one a line.
+	// result, in the steps Observe and Measure, is a template that turns the output into facts, one a line.
 	// +optional
 	Result string `json:"result,omitempty"`
 	// tolerate is a regular expression. A failure whose last line it matches means that there was nothing to do.

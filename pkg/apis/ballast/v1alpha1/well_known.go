@@ -22,6 +22,13 @@ const (
 // hash of the spec as installed, by which an upgrade tells whether anybody has edited it since.
 const AnnotationShippedRevision = "ballast.dev/shipped-revision"
 
+// Names of a Cluster's certificates.
+const (
+	CertificateServing   = "serving"
+	CertificateMembers   = "members"
+	CertificateAuthority = "authority"
+)
+
 // Values of LabelRole.
 const (
 	RolePrimary = "primary"

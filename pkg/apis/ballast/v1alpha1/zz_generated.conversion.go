@@ -6,11 +6,14 @@
 package v1alpha1
 
 import (
+	url "net/url"
 	unsafe "unsafe"
 
-	ballast "github.com/ballast-db/ballast/pkg/apis/ballast"
+	v1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	conversion "k8s.io/apimachinery/pkg/conversion"
 	runtime "k8s.io/apimachinery/pkg/runtime"
+
+	ballast "github.com/ballast-db/ballast/pkg/apis/ballast"
 )
 
 func init() {
@@ -147,6 +150,16 @@ func RegisterConversions(s *runtime.Scheme) error {
 	}
 	if err := s.AddGeneratedConversionFunc((*ballast.BindingDefinition)(nil), (*BindingDefinition)(nil), func(a, b interface{}, scope conversion.Scope) error {
 		return Convert_ballast_BindingDefinition_To_v1alpha1_BindingDefinition(a.(*ballast.BindingDefinition), b.(*BindingDefinition), scope)
+	}); err != nil {
+		return err
+	}
+	if err := s.AddGeneratedConversionFunc((*CertificateStatus)(nil), (*ballast.CertificateStatus)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_v1alpha1_CertificateStatus_To_ballast_CertificateStatus(a.(*CertificateStatus), b.(*ballast.CertificateStatus), scope)
+	}); err != nil {
+		return err
+	}
+	if err := s.AddGeneratedConversionFunc((*ballast.CertificateStatus)(nil), (*CertificateStatus)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_ballast_CertificateStatus_To_v1alpha1_CertificateStatus(a.(*ballast.CertificateStatus), b.(*CertificateStatus), scope)
 	}); err != nil {
 		return err
 	}
@@ -297,6 +310,16 @@ func RegisterConversions(s *runtime.Scheme) error {
 	}
 	if err := s.AddGeneratedConversionFunc((*ballast.ComponentImage)(nil), (*ComponentImage)(nil), func(a, b interface{}, scope conversion.Scope) error {
 		return Convert_ballast_ComponentImage_To_v1alpha1_ComponentImage(a.(*ballast.ComponentImage), b.(*ComponentImage), scope)
+	}); err != nil {
+		return err
+	}
+	if err := s.AddGeneratedConversionFunc((*ComponentMemberStatus)(nil), (*ballast.ComponentMemberStatus)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_v1alpha1_ComponentMemberStatus_To_ballast_ComponentMemberStatus(a.(*ComponentMemberStatus), b.(*ballast.ComponentMemberStatus), scope)
+	}); err != nil {
+		return err
+	}
+	if err := s.AddGeneratedConversionFunc((*ballast.ComponentMemberStatus)(nil), (*ComponentMemberStatus)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_ballast_ComponentMemberStatus_To_v1alpha1_ComponentMemberStatus(a.(*ballast.ComponentMemberStatus), b.(*ComponentMemberStatus), scope)
 	}); err != nil {
 		return err
 	}
@@ -507,16 +530,6 @@ func RegisterConversions(s *runtime.Scheme) error {
 	}
 	if err := s.AddGeneratedConversionFunc((*ballast.MaintenanceWindow)(nil), (*MaintenanceWindow)(nil), func(a, b interface{}, scope conversion.Scope) error {
 		return Convert_ballast_MaintenanceWindow_To_v1alpha1_MaintenanceWindow(a.(*ballast.MaintenanceWindow), b.(*MaintenanceWindow), scope)
-	}); err != nil {
-		return err
-	}
-	if err := s.AddGeneratedConversionFunc((*MemberStatus)(nil), (*ballast.MemberStatus)(nil), func(a, b interface{}, scope conversion.Scope) error {
-		return Convert_v1alpha1_MemberStatus_To_ballast_MemberStatus(a.(*MemberStatus), b.(*ballast.MemberStatus), scope)
-	}); err != nil {
-		return err
-	}
-	if err := s.AddGeneratedConversionFunc((*ballast.MemberStatus)(nil), (*MemberStatus)(nil), func(a, b interface{}, scope conversion.Scope) error {
-		return Convert_ballast_MemberStatus_To_v1alpha1_MemberStatus(a.(*ballast.MemberStatus), b.(*MemberStatus), scope)
 	}); err != nil {
 		return err
 	}
@@ -940,6 +953,26 @@ func RegisterConversions(s *runtime.Scheme) error {
 	}); err != nil {
 		return err
 	}
+	if err := s.AddGeneratedConversionFunc((*Wait)(nil), (*ballast.Wait)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_v1alpha1_Wait_To_ballast_Wait(a.(*Wait), b.(*ballast.Wait), scope)
+	}); err != nil {
+		return err
+	}
+	if err := s.AddGeneratedConversionFunc((*ballast.Wait)(nil), (*Wait)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_ballast_Wait_To_v1alpha1_Wait(a.(*ballast.Wait), b.(*Wait), scope)
+	}); err != nil {
+		return err
+	}
+	if err := s.AddGeneratedConversionFunc((*url.Values)(nil), (*ClusterLogOptions)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_url_Values_To_v1alpha1_ClusterLogOptions(a.(*url.Values), b.(*ClusterLogOptions), scope)
+	}); err != nil {
+		return err
+	}
+	if err := s.AddGeneratedConversionFunc((*url.Values)(nil), (*ClusterPortForwardOptions)(nil), func(a, b interface{}, scope conversion.Scope) error {
+		return Convert_url_Values_To_v1alpha1_ClusterPortForwardOptions(a.(*url.Values), b.(*ClusterPortForwardOptions), scope)
+	}); err != nil {
+		return err
+	}
 	if err := s.AddConversionFunc((*ballast.Version)(nil), (*VersionPrefix)(nil), func(a, b interface{}, scope conversion.Scope) error {
 		return Convert_ballast_Version_To_v1alpha1_VersionPrefix(a.(*ballast.Version), b.(*VersionPrefix), scope)
 	}); err != nil {
@@ -1241,6 +1274,26 @@ func Convert_ballast_BindingDefinition_To_v1alpha1_BindingDefinition(in *ballast
 	return autoConvert_ballast_BindingDefinition_To_v1alpha1_BindingDefinition(in, out, s)
 }
 
+func autoConvert_v1alpha1_CertificateStatus_To_ballast_CertificateStatus(in *CertificateStatus, out *ballast.CertificateStatus, s conversion.Scope) error {
+	*out = *(*ballast.CertificateStatus)(unsafe.Pointer(in))
+	return nil
+}
+
+// Convert_v1alpha1_CertificateStatus_To_ballast_CertificateStatus is an autogenerated conversion function.
+func Convert_v1alpha1_CertificateStatus_To_ballast_CertificateStatus(in *CertificateStatus, out *ballast.CertificateStatus, s conversion.Scope) error {
+	return autoConvert_v1alpha1_CertificateStatus_To_ballast_CertificateStatus(in, out, s)
+}
+
+func autoConvert_ballast_CertificateStatus_To_v1alpha1_CertificateStatus(in *ballast.CertificateStatus, out *CertificateStatus, s conversion.Scope) error {
+	*out = *(*CertificateStatus)(unsafe.Pointer(in))
+	return nil
+}
+
+// Convert_ballast_CertificateStatus_To_v1alpha1_CertificateStatus is an autogenerated conversion function.
+func Convert_ballast_CertificateStatus_To_v1alpha1_CertificateStatus(in *ballast.CertificateStatus, out *CertificateStatus, s conversion.Scope) error {
+	return autoConvert_ballast_CertificateStatus_To_v1alpha1_CertificateStatus(in, out, s)
+}
+
 func autoConvert_v1alpha1_Cluster_To_ballast_Cluster(in *Cluster, out *ballast.Cluster, s conversion.Scope) error {
 	out.ObjectMeta = in.ObjectMeta
 	if err := Convert_v1alpha1_ClusterSpec_To_ballast_ClusterSpec(&in.Spec, &out.Spec, s); err != nil {
@@ -1499,6 +1552,98 @@ func Convert_ballast_ClusterList_To_v1alpha1_ClusterList(in *ballast.ClusterList
 	return autoConvert_ballast_ClusterList_To_v1alpha1_ClusterList(in, out, s)
 }
 
+func autoConvert_url_Values_To_v1alpha1_ClusterLogOptions(in *url.Values, out *ClusterLogOptions, s conversion.Scope) error {
+	// WARNING: Field TypeMeta does not have json tag, skipping.
+
+	if values, ok := map[string][]string(*in)["member"]; ok && len(values) > 0 {
+		if err := runtime.Convert_Slice_string_To_string(&values, &out.Member, s); err != nil {
+			return err
+		}
+	} else {
+		out.Member = ""
+	}
+	if values, ok := map[string][]string(*in)["component"]; ok && len(values) > 0 {
+		if err := runtime.Convert_Slice_string_To_string(&values, &out.Component, s); err != nil {
+			return err
+		}
+	} else {
+		out.Component = ""
+	}
+	if values, ok := map[string][]string(*in)["follow"]; ok && len(values) > 0 {
+		if err := runtime.Convert_Slice_string_To_bool(&values, &out.Follow, s); err != nil {
+			return err
+		}
+	} else {
+		out.Follow = false
+	}
+	if values, ok := map[string][]string(*in)["previous"]; ok && len(values) > 0 {
+		if err := runtime.Convert_Slice_string_To_bool(&values, &out.Previous, s); err != nil {
+			return err
+		}
+	} else {
+		out.Previous = false
+	}
+	if values, ok := map[string][]string(*in)["sinceSeconds"]; ok && len(values) > 0 {
+		if err := runtime.Convert_Slice_string_To_Pointer_int64(&values, &out.SinceSeconds, s); err != nil {
+			return err
+		}
+	} else {
+		out.SinceSeconds = nil
+	}
+	if values, ok := map[string][]string(*in)["sinceTime"]; ok && len(values) > 0 {
+		if err := v1.Convert_Slice_string_To_Pointer_v1_Time(&values, &out.SinceTime, s); err != nil {
+			return err
+		}
+	} else {
+		out.SinceTime = nil
+	}
+	if values, ok := map[string][]string(*in)["tailLines"]; ok && len(values) > 0 {
+		if err := runtime.Convert_Slice_string_To_Pointer_int64(&values, &out.TailLines, s); err != nil {
+			return err
+		}
+	} else {
+		out.TailLines = nil
+	}
+	if values, ok := map[string][]string(*in)["limitBytes"]; ok && len(values) > 0 {
+		if err := runtime.Convert_Slice_string_To_Pointer_int64(&values, &out.LimitBytes, s); err != nil {
+			return err
+		}
+	} else {
+		out.LimitBytes = nil
+	}
+	return nil
+}
+
+// Convert_url_Values_To_v1alpha1_ClusterLogOptions is an autogenerated conversion function.
+func Convert_url_Values_To_v1alpha1_ClusterLogOptions(in *url.Values, out *ClusterLogOptions, s conversion.Scope) error {
+	return autoConvert_url_Values_To_v1alpha1_ClusterLogOptions(in, out, s)
+}
+
+func autoConvert_url_Values_To_v1alpha1_ClusterPortForwardOptions(in *url.Values, out *ClusterPortForwardOptions, s conversion.Scope) error {
+	// WARNING: Field TypeMeta does not have json tag, skipping.
+
+	if values, ok := map[string][]string(*in)["member"]; ok && len(values) > 0 {
+		if err := runtime.Convert_Slice_string_To_string(&values, &out.Member, s); err != nil {
+			return err
+		}
+	} else {
+		out.Member = ""
+	}
+	if values, ok := map[string][]string(*in)["component"]; ok && len(values) > 0 {
+		if err := runtime.Convert_Slice_string_To_string(&values, &out.Component, s); err != nil {
+			return err
+		}
+	} else {
+		out.Component = ""
+	}
+	return nil
+}
+
+// Convert_url_Values_To_v1alpha1_ClusterPortForwardOptions is an autogenerated conversion function.
+func Convert_url_Values_To_v1alpha1_ClusterPortForwardOptions(in *url.Values, out *ClusterPortForwardOptions, s conversion.Scope) error {
+	return autoConvert_url_Values_To_v1alpha1_ClusterPortForwardOptions(in, out, s)
+}
+
 func autoConvert_v1alpha1_ClusterSpec_To_ballast_ClusterSpec(in *ClusterSpec, out *ballast.ClusterSpec, s conversion.Scope) error {
 	out.Definition = in.Definition
 	out.DefinitionRevision = in.DefinitionRevision
@@ -1695,6 +1840,26 @@ func autoConvert_ballast_ComponentImage_To_v1alpha1_ComponentImage(in *ballast.C
 // Convert_ballast_ComponentImage_To_v1alpha1_ComponentImage is an autogenerated conversion function.
 func Convert_ballast_ComponentImage_To_v1alpha1_ComponentImage(in *ballast.ComponentImage, out *ComponentImage, s conversion.Scope) error {
 	return autoConvert_ballast_ComponentImage_To_v1alpha1_ComponentImage(in, out, s)
+}
+
+func autoConvert_v1alpha1_ComponentMemberStatus_To_ballast_ComponentMemberStatus(in *ComponentMemberStatus, out *ballast.ComponentMemberStatus, s conversion.Scope) error {
+	*out = *(*ballast.ComponentMemberStatus)(unsafe.Pointer(in))
+	return nil
+}
+
+// Convert_v1alpha1_ComponentMemberStatus_To_ballast_ComponentMemberStatus is an autogenerated conversion function.
+func Convert_v1alpha1_ComponentMemberStatus_To_ballast_ComponentMemberStatus(in *ComponentMemberStatus, out *ballast.ComponentMemberStatus, s conversion.Scope) error {
+	return autoConvert_v1alpha1_ComponentMemberStatus_To_ballast_ComponentMemberStatus(in, out, s)
+}
+
+func autoConvert_ballast_ComponentMemberStatus_To_v1alpha1_ComponentMemberStatus(in *ballast.ComponentMemberStatus, out *ComponentMemberStatus, s conversion.Scope) error {
+	*out = *(*ComponentMemberStatus)(unsafe.Pointer(in))
+	return nil
+}
+
+// Convert_ballast_ComponentMemberStatus_To_v1alpha1_ComponentMemberStatus is an autogenerated conversion function.
+func Convert_ballast_ComponentMemberStatus_To_v1alpha1_ComponentMemberStatus(in *ballast.ComponentMemberStatus, out *ComponentMemberStatus, s conversion.Scope) error {
+	return autoConvert_ballast_ComponentMemberStatus_To_v1alpha1_ComponentMemberStatus(in, out, s)
 }
 
 func autoConvert_v1alpha1_ComponentSettings_To_ballast_ComponentSettings(in *ComponentSettings, out *ballast.ComponentSettings, s conversion.Scope) error {
@@ -2139,26 +2304,6 @@ func autoConvert_ballast_MaintenanceWindow_To_v1alpha1_MaintenanceWindow(in *bal
 // Convert_ballast_MaintenanceWindow_To_v1alpha1_MaintenanceWindow is an autogenerated conversion function.
 func Convert_ballast_MaintenanceWindow_To_v1alpha1_MaintenanceWindow(in *ballast.MaintenanceWindow, out *MaintenanceWindow, s conversion.Scope) error {
 	return autoConvert_ballast_MaintenanceWindow_To_v1alpha1_MaintenanceWindow(in, out, s)
-}
-
-func autoConvert_v1alpha1_MemberStatus_To_ballast_MemberStatus(in *MemberStatus, out *ballast.MemberStatus, s conversion.Scope) error {
-	*out = *(*ballast.MemberStatus)(unsafe.Pointer(in))
-	return nil
-}
-
-// Convert_v1alpha1_MemberStatus_To_ballast_MemberStatus is an autogenerated conversion function.
-func Convert_v1alpha1_MemberStatus_To_ballast_MemberStatus(in *MemberStatus, out *ballast.MemberStatus, s conversion.Scope) error {
-	return autoConvert_v1alpha1_MemberStatus_To_ballast_MemberStatus(in, out, s)
-}
-
-func autoConvert_ballast_MemberStatus_To_v1alpha1_MemberStatus(in *ballast.MemberStatus, out *MemberStatus, s conversion.Scope) error {
-	*out = *(*MemberStatus)(unsafe.Pointer(in))
-	return nil
-}
-
-// Convert_ballast_MemberStatus_To_v1alpha1_MemberStatus is an autogenerated conversion function.
-func Convert_ballast_MemberStatus_To_v1alpha1_MemberStatus(in *ballast.MemberStatus, out *MemberStatus, s conversion.Scope) error {
-	return autoConvert_ballast_MemberStatus_To_v1alpha1_MemberStatus(in, out, s)
 }
 
 func autoConvert_v1alpha1_MemoryDefault_To_ballast_MemoryDefault(in *MemoryDefault, out *ballast.MemoryDefault, s conversion.Scope) error {
@@ -3035,4 +3180,24 @@ func autoConvert_ballast_UpgradeRules_To_v1alpha1_UpgradeRules(in *ballast.Upgra
 // Convert_ballast_UpgradeRules_To_v1alpha1_UpgradeRules is an autogenerated conversion function.
 func Convert_ballast_UpgradeRules_To_v1alpha1_UpgradeRules(in *ballast.UpgradeRules, out *UpgradeRules, s conversion.Scope) error {
 	return autoConvert_ballast_UpgradeRules_To_v1alpha1_UpgradeRules(in, out, s)
+}
+
+func autoConvert_v1alpha1_Wait_To_ballast_Wait(in *Wait, out *ballast.Wait, s conversion.Scope) error {
+	*out = *(*ballast.Wait)(unsafe.Pointer(in))
+	return nil
+}
+
+// Convert_v1alpha1_Wait_To_ballast_Wait is an autogenerated conversion function.
+func Convert_v1alpha1_Wait_To_ballast_Wait(in *Wait, out *ballast.Wait, s conversion.Scope) error {
+	return autoConvert_v1alpha1_Wait_To_ballast_Wait(in, out, s)
+}
+
+func autoConvert_ballast_Wait_To_v1alpha1_Wait(in *ballast.Wait, out *Wait, s conversion.Scope) error {
+	*out = *(*Wait)(unsafe.Pointer(in))
+	return nil
+}
+
+// Convert_ballast_Wait_To_v1alpha1_Wait is an autogenerated conversion function.
+func Convert_ballast_Wait_To_v1alpha1_Wait(in *ballast.Wait, out *Wait, s conversion.Scope) error {
+	return autoConvert_ballast_Wait_To_v1alpha1_Wait(in, out, s)
 }

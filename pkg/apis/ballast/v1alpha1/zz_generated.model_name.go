@@ -71,6 +71,11 @@ func (in BindingDefinition) OpenAPIModelName() string {
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
+func (in CertificateStatus) OpenAPIModelName() string {
+	return "dev.ballast.v1alpha1.CertificateStatus"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
 func (in Cluster) OpenAPIModelName() string {
 	return "dev.ballast.v1alpha1.Cluster"
 }
@@ -111,6 +116,16 @@ func (in ClusterList) OpenAPIModelName() string {
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
+func (in ClusterLogOptions) OpenAPIModelName() string {
+	return "dev.ballast.v1alpha1.ClusterLogOptions"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in ClusterPortForwardOptions) OpenAPIModelName() string {
+	return "dev.ballast.v1alpha1.ClusterPortForwardOptions"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
 func (in ClusterSpec) OpenAPIModelName() string {
 	return "dev.ballast.v1alpha1.ClusterSpec"
 }
@@ -146,6 +161,11 @@ func (in ComponentImage) OpenAPIModelName() string {
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
+func (in ComponentMemberStatus) OpenAPIModelName() string {
+	return "dev.ballast.v1alpha1.ComponentMemberStatus"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
 func (in ComponentSettings) OpenAPIModelName() string {
 	return "dev.ballast.v1alpha1.ComponentSettings"
 }
@@ -178,6 +198,11 @@ func (in CredentialsStatus) OpenAPIModelName() string {
 // OpenAPIModelName returns the OpenAPI model name for this type.
 func (in Database) OpenAPIModelName() string {
 	return "dev.ballast.v1alpha1.Database"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in DiskUse) OpenAPIModelName() string {
+	return "dev.ballast.v1alpha1.DiskUse"
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
@@ -221,6 +246,11 @@ func (in FailoverStatus) OpenAPIModelName() string {
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
+func (in FieldChange) OpenAPIModelName() string {
+	return "dev.ballast.v1alpha1.FieldChange"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
 func (in ImportSource) OpenAPIModelName() string {
 	return "dev.ballast.v1alpha1.ImportSource"
 }
@@ -248,6 +278,21 @@ func (in LoginRequest) OpenAPIModelName() string {
 // OpenAPIModelName returns the OpenAPI model name for this type.
 func (in MaintenanceWindow) OpenAPIModelName() string {
 	return "dev.ballast.v1alpha1.MaintenanceWindow"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in Member) OpenAPIModelName() string {
+	return "dev.ballast.v1alpha1.Member"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in MemberList) OpenAPIModelName() string {
+	return "dev.ballast.v1alpha1.MemberList"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in MemberSpec) OpenAPIModelName() string {
+	return "dev.ballast.v1alpha1.MemberSpec"
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
@@ -303,6 +348,21 @@ func (in Pins) OpenAPIModelName() string {
 // OpenAPIModelName returns the OpenAPI model name for this type.
 func (in Placement) OpenAPIModelName() string {
 	return "dev.ballast.v1alpha1.Placement"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in Plan) OpenAPIModelName() string {
+	return "dev.ballast.v1alpha1.Plan"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in PlanStatus) OpenAPIModelName() string {
+	return "dev.ballast.v1alpha1.PlanStatus"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in PlanStep) OpenAPIModelName() string {
+	return "dev.ballast.v1alpha1.PlanStep"
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
@@ -468,4 +528,9 @@ func (in UpgradeRules) OpenAPIModelName() string {
 // OpenAPIModelName returns the OpenAPI model name for this type.
 func (in VersionPrefix) OpenAPIModelName() string {
 	return "dev.ballast.v1alpha1.VersionPrefix"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in Wait) OpenAPIModelName() string {
+	return "dev.ballast.v1alpha1.Wait"
 }

@@ -31,6 +31,7 @@ func validateAccess(spec *ballast.ClusterSpec, path *field.Path) field.ErrorList
 	}
 	if policy := spec.NetworkPolicy; policy != nil {
 		errs = append(errs, validateAtMost(len(policy.From), MaxPeers, path.Child("networkPolicy", "from"))...)
+		errs = append(errs, validateAtMost(len(policy.MetricsFrom), MaxPeers, path.Child("networkPolicy", "metricsFrom"))...)
 	}
 	return errs
 }

@@ -100,7 +100,7 @@ func TestClusterStatusUpdate(t *testing.T) {
 
 	updated.Status = ballast.ClusterStatus{
 		Phase: ballast.ClusterStopped, Previous: &ballast.Pins{DefinitionRevision: "r1"},
-		Components: []ballast.ComponentStatus{{Name: "a", Members: []ballast.MemberStatus{{Name: "shop-0"}, {Name: "shop-0"}}}},
+		Components: []ballast.ComponentStatus{{Name: "a", Members: []ballast.ComponentMemberStatus{{Name: "shop-0"}, {Name: "shop-0"}}}},
 	}
 	assert.Equal(t, "status.previous.clusterVersion status.components[0].members[1].name",
 		fieldsOf(validation.ValidateClusterStatusUpdate(updated, cluster(t, ""))))

@@ -70,8 +70,8 @@ var isPagePath = matches(regexp.MustCompile(`^/[A-Za-z0-9/._~=&?-]{0,255}$`), `m
 
 func validateCommandForm(command ballast.ExecCommand, path *field.Path) field.ErrorList {
 	switch page := command.HTTPGet; {
-	case script.Step(command.Step) != script.Observe && (page != nil || command.Result != ""):
-		return field.ErrorList{field.Forbidden(path, "only the step Observe has httpGet or result")}
+	case !slices.Contains([]script.Step{script.Observe, script.Measure}, script.Step(command.Step)) && (page != nil || command.Result != ""):
+		return field.ErrorList{field.Forbidden(path, "only the steps Observe and Measure have httpGet or result")}
 	case script.Step(command.Step) != script.Backup && command.Output != "":
 		return field.ErrorList{field.Forbidden(path.Child("output"), "only the step Backup has it")}
 	case page == nil && len(command.Args) == 0:

@@ -12,7 +12,7 @@ import (
 )
 
 // ownVariables tell the agent which member it is.
-var ownVariables = []string{"POD_NAME", "POD_IP"}
+var ownVariables = []string{"POD_NAME", "POD_IP", "BALLAST_CLUSTER"}
 
 // ValidatePod applies Ballast's own rules to a component's pod settings. Those of Kubernetes are
 // the host's to apply, which admission asks it to.

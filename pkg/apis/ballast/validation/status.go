@@ -68,7 +68,7 @@ func validateClusterStatus(status *ballast.ClusterStatus) field.ErrorList {
 	return errs
 }
 
-func validateMemberStatuses(members []ballast.MemberStatus, path *field.Path) field.ErrorList {
+func validateMemberStatuses(members []ballast.ComponentMemberStatus, path *field.Path) field.ErrorList {
 	var errs field.ErrorList
 	names := sets.New[string]()
 	for i, member := range members {

@@ -5,9 +5,10 @@ package externalversions
 import (
 	fmt "fmt"
 
-	v1alpha1 "github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 	schema "k8s.io/apimachinery/pkg/runtime/schema"
 	cache "k8s.io/client-go/tools/cache"
+
+	v1alpha1 "github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
 
 // GenericInformer is type of SharedIndexInformer which will locate and delegate to other
@@ -47,6 +48,8 @@ func (f *sharedInformerFactory) ForResource(resource schema.GroupVersionResource
 		return &genericInformer{resource: resource.GroupResource(), informer: f.Ballast().V1alpha1().ClusterDefinitions().Informer()}, nil
 	case v1alpha1.SchemeGroupVersion.WithResource("clusterversions"):
 		return &genericInformer{resource: resource.GroupResource(), informer: f.Ballast().V1alpha1().ClusterVersions().Informer()}, nil
+	case v1alpha1.SchemeGroupVersion.WithResource("members"):
+		return &genericInformer{resource: resource.GroupResource(), informer: f.Ballast().V1alpha1().Members().Informer()}, nil
 
 	}
 

@@ -3,12 +3,13 @@
 package v1alpha1
 
 import (
-	ballastv1alpha1 "github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
-	internal "github.com/ballast-db/ballast/pkg/generated/applyconfiguration/internal"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	types "k8s.io/apimachinery/pkg/types"
 	managedfields "k8s.io/apimachinery/pkg/util/managedfields"
 	v1 "k8s.io/client-go/applyconfigurations/meta/v1"
+
+	ballastv1alpha1 "github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
+	internal "github.com/ballast-db/ballast/pkg/generated/applyconfiguration/internal"
 )
 
 // ClusterApplyConfiguration represents a declarative configuration of the Cluster type for use
@@ -83,6 +84,12 @@ func ExtractClusterCredentials(cluster *ballastv1alpha1.Cluster, fieldManager st
 // cluster for the failover subresource.
 func ExtractClusterFailover(cluster *ballastv1alpha1.Cluster, fieldManager string) (*ClusterApplyConfiguration, error) {
 	return ExtractClusterFrom(cluster, fieldManager, "failover")
+}
+
+// ExtractClusterPlan extracts the applied configuration owned by fieldManager from
+// cluster for the plan subresource.
+func ExtractClusterPlan(cluster *ballastv1alpha1.Cluster, fieldManager string) (*ClusterApplyConfiguration, error) {
+	return ExtractClusterFrom(cluster, fieldManager, "plan")
 }
 
 // ExtractClusterRebuild extracts the applied configuration owned by fieldManager from

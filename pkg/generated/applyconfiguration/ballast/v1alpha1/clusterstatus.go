@@ -3,9 +3,10 @@
 package v1alpha1
 
 import (
-	ballastv1alpha1 "github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
 	v1 "k8s.io/client-go/applyconfigurations/meta/v1"
+
+	ballastv1alpha1 "github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
 
 // ClusterStatusApplyConfiguration represents a declarative configuration of the ClusterStatus type for use
@@ -20,6 +21,8 @@ type ClusterStatusApplyConfiguration struct {
 	// conditions are Ready, Progressing and Degraded, LowDiskSpace while it is true, and BackedUp with spec.backup. Each message
 	// names what is being waited for.
 	Conditions []v1.ConditionApplyConfiguration `json:"conditions,omitempty"`
+	// waits are the first ten things that keep the Cluster from being ready, faults before the others.
+	Waits []WaitApplyConfiguration `json:"waits,omitempty"`
 	// replicas is the number of pods that the main component has.
 	Replicas *int32 `json:"replicas,omitempty"`
 	// readyReplicas is the number of the main component's members that are serving.
@@ -47,6 +50,8 @@ type ClusterStatusApplyConfiguration struct {
 	Components []ComponentStatusApplyConfiguration `json:"components,omitempty"`
 	// backup says what the store of spec.backup can restore.
 	Backup *ClusterBackupStatusApplyConfiguration `json:"backup,omitempty"`
+	// certificates says when the Cluster's certificates expire.
+	Certificates []CertificateStatusApplyConfiguration `json:"certificates,omitempty"`
 }
 
 // ClusterStatusApplyConfiguration constructs a declarative configuration of the ClusterStatus type for use with
@@ -80,6 +85,19 @@ func (b *ClusterStatusApplyConfiguration) WithConditions(values ...*v1.Condition
 			panic("nil value passed to WithConditions")
 		}
 		b.Conditions = append(b.Conditions, *values[i])
+	}
+	return b
+}
+
+// WithWaits adds the given value to the Waits field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Waits field.
+func (b *ClusterStatusApplyConfiguration) WithWaits(values ...*WaitApplyConfiguration) *ClusterStatusApplyConfiguration {
+	for i := range values {
+		if values[i] == nil {
+			panic("nil value passed to WithWaits")
+		}
+		b.Waits = append(b.Waits, *values[i])
 	}
 	return b
 }
@@ -187,5 +205,18 @@ func (b *ClusterStatusApplyConfiguration) WithComponents(values ...*ComponentSta
 // If called multiple times, the Backup field is set to the value of the last call.
 func (b *ClusterStatusApplyConfiguration) WithBackup(value *ClusterBackupStatusApplyConfiguration) *ClusterStatusApplyConfiguration {
 	b.Backup = value
+	return b
+}
+
+// WithCertificates adds the given value to the Certificates field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Certificates field.
+func (b *ClusterStatusApplyConfiguration) WithCertificates(values ...*CertificateStatusApplyConfiguration) *ClusterStatusApplyConfiguration {
+	for i := range values {
+		if values[i] == nil {
+			panic("nil value passed to WithCertificates")
+		}
+		b.Certificates = append(b.Certificates, *values[i])
+	}
 	return b
 }

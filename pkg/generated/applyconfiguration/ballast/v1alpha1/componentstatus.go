@@ -28,7 +28,7 @@ type ComponentStatusApplyConfiguration struct {
 	// config identifies the generation of config files that the members run, or are being moved to.
 	Config *string `json:"config,omitempty"`
 	// members says how far each pod has got with the spec.
-	Members []MemberStatusApplyConfiguration `json:"members,omitempty"`
+	Members []ComponentMemberStatusApplyConfiguration `json:"members,omitempty"`
 }
 
 // ComponentStatusApplyConfiguration constructs a declarative configuration of the ComponentStatus type for use with
@@ -114,7 +114,7 @@ func (b *ComponentStatusApplyConfiguration) WithConfig(value string) *ComponentS
 // WithMembers adds the given value to the Members field in the declarative configuration
 // and returns the receiver, so that objects can be build by chaining "With" function invocations.
 // If called multiple times, values provided by each call will be appended to the Members field.
-func (b *ComponentStatusApplyConfiguration) WithMembers(values ...*MemberStatusApplyConfiguration) *ComponentStatusApplyConfiguration {
+func (b *ComponentStatusApplyConfiguration) WithMembers(values ...*ComponentMemberStatusApplyConfiguration) *ComponentStatusApplyConfiguration {
 	for i := range values {
 		if values[i] == nil {
 			panic("nil value passed to WithMembers")

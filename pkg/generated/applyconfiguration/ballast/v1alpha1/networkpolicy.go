@@ -13,6 +13,8 @@ import (
 type NetworkPolicyApplyConfiguration struct {
 	// from lists the clients that may reach the engine's ports, as a NetworkPolicy does. Without any, none may.
 	From []v1.NetworkPolicyPeer `json:"from,omitempty"`
+	// metricsFrom lists who may read the members' metrics, in the same form. Without any, nobody may.
+	MetricsFrom []v1.NetworkPolicyPeer `json:"metricsFrom,omitempty"`
 }
 
 // NetworkPolicyApplyConfiguration constructs a declarative configuration of the NetworkPolicy type for use with
@@ -27,6 +29,16 @@ func NetworkPolicy() *NetworkPolicyApplyConfiguration {
 func (b *NetworkPolicyApplyConfiguration) WithFrom(values ...v1.NetworkPolicyPeer) *NetworkPolicyApplyConfiguration {
 	for i := range values {
 		b.From = append(b.From, values[i])
+	}
+	return b
+}
+
+// WithMetricsFrom adds the given value to the MetricsFrom field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the MetricsFrom field.
+func (b *NetworkPolicyApplyConfiguration) WithMetricsFrom(values ...v1.NetworkPolicyPeer) *NetworkPolicyApplyConfiguration {
+	for i := range values {
+		b.MetricsFrom = append(b.MetricsFrom, values[i])
 	}
 	return b
 }

@@ -33,3 +33,11 @@ type ClusterDefinitionListerExpansion interface{}
 // ClusterVersionListerExpansion allows custom methods to be added to
 // ClusterVersionLister.
 type ClusterVersionListerExpansion interface{}
+
+// MemberListerExpansion allows custom methods to be added to
+// MemberLister.
+type MemberListerExpansion interface{}
+
+// MemberNamespaceListerExpansion allows custom methods to be added to
+// MemberNamespaceLister.
+type MemberNamespaceListerExpansion interface{}

@@ -18,6 +18,8 @@ type Interface interface {
 	ClusterDefinitions() TypedClusterDefinitionInformer
 	// ClusterVersions returns a ClusterVersionInformer.
 	ClusterVersions() TypedClusterVersionInformer
+	// Members returns a MemberInformer.
+	Members() TypedMemberInformer
 }
 
 type version struct {
@@ -54,4 +56,9 @@ func (v *version) ClusterDefinitions() TypedClusterDefinitionInformer {
 // ClusterVersions returns a TypedClusterVersionInformer.
 func (v *version) ClusterVersions() TypedClusterVersionInformer {
 	return &clusterVersionInformer{factory: v.factory, tweakListOptions: v.tweakListOptions}
+}
+
+// Members returns a TypedMemberInformer.
+func (v *version) Members() TypedMemberInformer {
+	return &memberInformer{factory: v.factory, namespace: v.namespace, tweakListOptions: v.tweakListOptions}
 }

@@ -5,9 +5,10 @@ package v1alpha1
 import (
 	http "net/http"
 
+	rest "k8s.io/client-go/rest"
+
 	ballastv1alpha1 "github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 	scheme "github.com/ballast-db/ballast/pkg/generated/clientset/versioned/scheme"
-	rest "k8s.io/client-go/rest"
 )
 
 type BallastV1alpha1Interface interface {
@@ -17,6 +18,7 @@ type BallastV1alpha1Interface interface {
 	ClustersGetter
 	ClusterDefinitionsGetter
 	ClusterVersionsGetter
+	MembersGetter
 }
 
 // BallastV1alpha1Client is used to interact with features provided by the ballast.dev group.
@@ -42,6 +44,10 @@ func (c *BallastV1alpha1Client) ClusterDefinitions() ClusterDefinitionInterface 
 
 func (c *BallastV1alpha1Client) ClusterVersions() ClusterVersionInterface {
 	return newClusterVersions(c)
+}
+
+func (c *BallastV1alpha1Client) Members(namespace string) MemberInterface {
+	return newMembers(c, namespace)
 }
 
 // NewForConfig creates a new BallastV1alpha1Client for the given config.

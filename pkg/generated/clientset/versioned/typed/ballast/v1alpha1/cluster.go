@@ -5,14 +5,15 @@ package v1alpha1
 import (
 	context "context"
 
-	ballastv1alpha1 "github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
-	applyconfigurationballastv1alpha1 "github.com/ballast-db/ballast/pkg/generated/applyconfiguration/ballast/v1alpha1"
-	scheme "github.com/ballast-db/ballast/pkg/generated/clientset/versioned/scheme"
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	v1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	types "k8s.io/apimachinery/pkg/types"
 	watch "k8s.io/apimachinery/pkg/watch"
 	gentype "k8s.io/client-go/gentype"
+
+	ballastv1alpha1 "github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
+	applyconfigurationballastv1alpha1 "github.com/ballast-db/ballast/pkg/generated/applyconfiguration/ballast/v1alpha1"
+	scheme "github.com/ballast-db/ballast/pkg/generated/clientset/versioned/scheme"
 )
 
 // ClustersGetter has a method to return a ClusterInterface.
@@ -43,6 +44,7 @@ type ClusterInterface interface {
 	Failover(ctx context.Context, clusterName string, failover *ballastv1alpha1.Failover, opts v1.CreateOptions) (*ballastv1alpha1.Failover, error)
 	Restart(ctx context.Context, clusterName string, restart *ballastv1alpha1.Restart, opts v1.CreateOptions) (*ballastv1alpha1.Restart, error)
 	Credentials(ctx context.Context, clusterName string, credentials *ballastv1alpha1.Credentials, opts v1.CreateOptions) (*ballastv1alpha1.Credentials, error)
+	Plan(ctx context.Context, clusterName string, cluster *ballastv1alpha1.Cluster, opts v1.CreateOptions) (*ballastv1alpha1.Plan, error)
 
 	ClusterExpansion
 }
@@ -165,6 +167,21 @@ func (c *clusters) Credentials(ctx context.Context, clusterName string, credenti
 		SubResource("credentials").
 		VersionedParams(&opts, scheme.ParameterCodec).
 		Body(credentials).
+		Do(ctx).
+		Into(result)
+	return
+}
+
+// Plan takes the representation of a cluster and creates it.  Returns the server's representation of the plan, and an error, if there is any.
+func (c *clusters) Plan(ctx context.Context, clusterName string, cluster *ballastv1alpha1.Cluster, opts v1.CreateOptions) (result *ballastv1alpha1.Plan, err error) {
+	result = &ballastv1alpha1.Plan{}
+	err = c.GetClient().Post().
+		Namespace(c.GetNamespace()).
+		Resource("clusters").
+		Name(clusterName).
+		SubResource("plan").
+		VersionedParams(&opts, scheme.ParameterCodec).
+		Body(cluster).
 		Do(ctx).
 		Into(result)
 	return

@@ -11,3 +11,5 @@ type ClusterExpansion interface{}
 type ClusterDefinitionExpansion interface{}
 
 type ClusterVersionExpansion interface{}
+
+type MemberExpansion interface{}

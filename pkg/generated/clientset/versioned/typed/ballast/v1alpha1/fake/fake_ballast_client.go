@@ -3,9 +3,10 @@
 package fake
 
 import (
-	v1alpha1 "github.com/ballast-db/ballast/pkg/generated/clientset/versioned/typed/ballast/v1alpha1"
 	rest "k8s.io/client-go/rest"
 	testing "k8s.io/client-go/testing"
+
+	v1alpha1 "github.com/ballast-db/ballast/pkg/generated/clientset/versioned/typed/ballast/v1alpha1"
 )
 
 type FakeBallastV1alpha1 struct {
@@ -30,6 +31,10 @@ func (c *FakeBallastV1alpha1) ClusterDefinitions() v1alpha1.ClusterDefinitionInt
 
 func (c *FakeBallastV1alpha1) ClusterVersions() v1alpha1.ClusterVersionInterface {
 	return newFakeClusterVersions(c)
+}
+
+func (c *FakeBallastV1alpha1) Members(namespace string) v1alpha1.MemberInterface {
+	return newFakeMembers(c, namespace)
 }
 
 // RESTClient returns a RESTClient that is used to communicate

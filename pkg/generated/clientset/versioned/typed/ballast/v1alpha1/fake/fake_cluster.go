@@ -5,13 +5,14 @@ package fake
 import (
 	context "context"
 
-	v1alpha1 "github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
-	ballastv1alpha1 "github.com/ballast-db/ballast/pkg/generated/applyconfiguration/ballast/v1alpha1"
-	typedballastv1alpha1 "github.com/ballast-db/ballast/pkg/generated/clientset/versioned/typed/ballast/v1alpha1"
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	v1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	gentype "k8s.io/client-go/gentype"
 	testing "k8s.io/client-go/testing"
+
+	v1alpha1 "github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
+	ballastv1alpha1 "github.com/ballast-db/ballast/pkg/generated/applyconfiguration/ballast/v1alpha1"
+	typedballastv1alpha1 "github.com/ballast-db/ballast/pkg/generated/clientset/versioned/typed/ballast/v1alpha1"
 )
 
 // fakeClusters implements ClusterInterface
@@ -121,4 +122,16 @@ func (c *fakeClusters) Credentials(ctx context.Context, clusterName string, cred
 		return emptyResult, err
 	}
 	return obj.(*v1alpha1.Credentials), err
+}
+
+// Plan takes the representation of a cluster and creates it.  Returns the server's representation of the plan, and an error, if there is any.
+func (c *fakeClusters) Plan(ctx context.Context, clusterName string, cluster *v1alpha1.Cluster, opts v1.CreateOptions) (result *v1alpha1.Plan, err error) {
+	emptyResult := &v1alpha1.Plan{}
+	obj, err := c.Fake.
+		Invokes(testing.NewCreateSubresourceActionWithOptions(c.Resource(), clusterName, "plan", c.Namespace(), cluster, opts), emptyResult)
+
+	if obj == nil {
+		return emptyResult, err
+	}
+	return obj.(*v1alpha1.Plan), err
 }

@@ -6,11 +6,11 @@ import (
 	resource "k8s.io/apimachinery/pkg/api/resource"
 )
 
-// MemberStatusApplyConfiguration represents a declarative configuration of the MemberStatus type for use
+// ComponentMemberStatusApplyConfiguration represents a declarative configuration of the ComponentMemberStatus type for use
 // with apply.
 //
-// MemberStatus is what one member runs.
-type MemberStatusApplyConfiguration struct {
+// ComponentMemberStatus is what one member runs.
+type ComponentMemberStatusApplyConfiguration struct {
 	// name is the member's pod.
 	Name *string `json:"name,omitempty"`
 	// version is the release of the engine that the pod was made for.
@@ -22,16 +22,16 @@ type MemberStatusApplyConfiguration struct {
 	Capacity *resource.Quantity `json:"capacity,omitempty"`
 }
 
-// MemberStatusApplyConfiguration constructs a declarative configuration of the MemberStatus type for use with
+// ComponentMemberStatusApplyConfiguration constructs a declarative configuration of the ComponentMemberStatus type for use with
 // apply.
-func MemberStatus() *MemberStatusApplyConfiguration {
-	return &MemberStatusApplyConfiguration{}
+func ComponentMemberStatus() *ComponentMemberStatusApplyConfiguration {
+	return &ComponentMemberStatusApplyConfiguration{}
 }
 
 // WithName sets the Name field in the declarative configuration to the given value
 // and returns the receiver, so that objects can be built by chaining "With" function invocations.
 // If called multiple times, the Name field is set to the value of the last call.
-func (b *MemberStatusApplyConfiguration) WithName(value string) *MemberStatusApplyConfiguration {
+func (b *ComponentMemberStatusApplyConfiguration) WithName(value string) *ComponentMemberStatusApplyConfiguration {
 	b.Name = &value
 	return b
 }
@@ -39,7 +39,7 @@ func (b *MemberStatusApplyConfiguration) WithName(value string) *MemberStatusApp
 // WithVersion sets the Version field in the declarative configuration to the given value
 // and returns the receiver, so that objects can be built by chaining "With" function invocations.
 // If called multiple times, the Version field is set to the value of the last call.
-func (b *MemberStatusApplyConfiguration) WithVersion(value string) *MemberStatusApplyConfiguration {
+func (b *ComponentMemberStatusApplyConfiguration) WithVersion(value string) *ComponentMemberStatusApplyConfiguration {
 	b.Version = &value
 	return b
 }
@@ -47,7 +47,7 @@ func (b *MemberStatusApplyConfiguration) WithVersion(value string) *MemberStatus
 // WithConfig sets the Config field in the declarative configuration to the given value
 // and returns the receiver, so that objects can be built by chaining "With" function invocations.
 // If called multiple times, the Config field is set to the value of the last call.
-func (b *MemberStatusApplyConfiguration) WithConfig(value string) *MemberStatusApplyConfiguration {
+func (b *ComponentMemberStatusApplyConfiguration) WithConfig(value string) *ComponentMemberStatusApplyConfiguration {
 	b.Config = &value
 	return b
 }
@@ -55,7 +55,7 @@ func (b *MemberStatusApplyConfiguration) WithConfig(value string) *MemberStatusA
 // WithCapacity sets the Capacity field in the declarative configuration to the given value
 // and returns the receiver, so that objects can be built by chaining "With" function invocations.
 // If called multiple times, the Capacity field is set to the value of the last call.
-func (b *MemberStatusApplyConfiguration) WithCapacity(value resource.Quantity) *MemberStatusApplyConfiguration {
+func (b *ComponentMemberStatusApplyConfiguration) WithCapacity(value resource.Quantity) *ComponentMemberStatusApplyConfiguration {
 	b.Capacity = &value
 	return b
 }
