@@ -81,6 +81,7 @@ generate: ## Write the generated code
 
 build: ## Build the programs into bin/
 	$(GO_BUILD) -o bin/ ./cmd/...
+	ln -sf kubectl-ballast bin/kubectl_complete-ballast
 
 images: ## Build the images for the lab, or push them for amd64 and arm64 [REGISTRY=host/path ARCH=amd64]
 	$(if $(REGISTRY),,$(if $(filter-out $(HOST_ARCH),$(ARCH)),$(error The lab runs only $(HOST_ARCH); ARCH=$(ARCH) needs REGISTRY)))
@@ -96,7 +97,8 @@ deploy: images ## Install Ballast in the lab, or in kubectl's current context [R
 undeploy: ## Remove Ballast from the lab, or from kubectl's current context [REGISTRY=host/path]
 	@$(DEPLOY) uninstall
 
-lab: ## Start the lab if it is not up, load PostgreSQL and install Ballast
+lab: ## Start the lab if it is not up, load PostgreSQL, build the programs and install Ballast
 	@hack/lab status >/dev/null 2>&1 || hack/lab up >/dev/null
 	@hack/lab engines postgres pgvector
+	@$(MAKE) build
 	@$(MAKE) deploy REGISTRY= IMAGE_MIRROR= ARCH=$(HOST_ARCH) REPLICAS=$(LAB_REPLICAS)
