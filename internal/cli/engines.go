@@ -60,7 +60,7 @@ func drawEngines(out screen.Screen, definitions []v1alpha1.ClusterDefinition, ve
 		if i == 0 {
 			fmt.Fprintln(out)
 		}
-		out.Item(screen.Notice, note[0]+": ", note[1])
+		out.Item(screen.Notice, note[0]+": ", strings.TrimPrefix(note[1], note[0]+" is "))
 	}
 }
 

@@ -31,6 +31,13 @@ type group struct {
 
 // learnMembers takes each member that is well, or on its way there, to go on working.
 func (m *model) learnMembers() {
+	// Nobody listens to the members that an earlier Cluster has left running.
+	for _, pod := range all[*corev1.Pod](m) {
+		if _, isHeard := m.Members[pod.Name]; !isHeard && render.IsMember(pod) && pod.Status.Phase == corev1.PodRunning {
+			m.ran.Insert(pod.Name)
+			m.boot(pod)
+		}
+	}
 	for _, surveyed := range plan.Survey(m.Snapshot) {
 		for _, member := range surveyed.Members() {
 			pod, health := surveyed.Pod(member.Name), member.Status.Health

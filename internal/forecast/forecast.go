@@ -102,3 +102,11 @@ func (m *model) note(action v1alpha1.PlanAction, member, format string, args ...
 	}
 	m.result.Steps = append(m.result.Steps, step)
 }
+
+// Opening is the first plan that has actions. The one before it only pins the version.
+func Opening(snapshot plan.Snapshot) plan.Plan {
+	pinned := *snapshot.Cluster
+	pinned.Status = plan.Make(snapshot).Status(nil, metav1.NewTime(snapshot.Now))
+	snapshot.Cluster = &pinned
+	return plan.Make(snapshot)
+}

@@ -24,12 +24,13 @@ func (o *Observer) Clusters() []*v1alpha1.Cluster {
 // Snapshot returns what is known of a Cluster, but for its engine. Its Cluster is nil if there is
 // none of that name. The members' reports are followed from the first call on.
 func (o *Observer) Snapshot(name cache.ObjectName) (plan.Snapshot, error) {
-	var childrenErr, backupsErr error
+	var childrenErr, backupsErr, classesErr error
 	snapshot := plan.Snapshot{Now: time.Now()}
 	cluster, exists, err := o.clusters.GetStore().GetByKey(name.String())
 	snapshot.Children, childrenErr = o.childrenOf(name)
 	snapshot.Backups, backupsErr = indexed[*v1alpha1.Backup](o.backups.GetIndexer(), byCluster, name.String())
-	if err := errors.Join(err, childrenErr, backupsErr); err != nil {
+	snapshot.StorageClasses, classesErr = o.classes.List(labels.Everything())
+	if err := errors.Join(err, childrenErr, backupsErr, classesErr); err != nil {
 		return snapshot, err
 	}
 	slices.SortFunc(snapshot.Backups, func(a, b *v1alpha1.Backup) int {
@@ -53,8 +54,7 @@ func (o *Observer) Snapshot(name cache.ObjectName) (plan.Snapshot, error) {
 	snapshot.Nodes, nodesErr = o.nodes.of(snapshot.Children)
 	snapshot.PodRefusals, refusalsErr = o.refusals.of(snapshot.Children)
 	snapshot.MountFailures, mountsErr = o.mounts.of(snapshot.Children)
-	snapshot.StorageClasses, err = o.classes.List(labels.Everything())
-	return snapshot, errors.Join(nodesErr, refusalsErr, mountsErr, err)
+	return snapshot, errors.Join(nodesErr, refusalsErr, mountsErr)
 }
 
 // childrenOf keeps a fixed order, so that the same facts always give the same status.

@@ -38,5 +38,6 @@ func (c *controllers) foresee(ctx context.Context, proposed, stored *v1alpha1.Cl
 			return none, err
 		}
 	}
+	snapshot.Children = append(snapshot.Children, c.clusters.FindUncached(ctx, forecast.Opening(snapshot))...)
 	return forecast.Make(ctx, snapshot, stored)
 }

@@ -55,6 +55,7 @@ var (
 func steps(subject Subject, ofMembers []step) []step {
 	all := slices.Concat([]step{
 		{"write", true, (*suite).writes},
+		{"lag-and-metrics", true, (*suite).isMeasured},
 		{"wrong-password", false, (*suite).refusesWrongPassword},
 		{"scale-up-and-down", false, (*suite).scales},
 		{"scale-to-fewest", false, (*suite).scalesToFewest},

@@ -112,6 +112,8 @@ func run(stdin, program string, args ...string) (string, error) {
 type Result struct {
 	// Stdout and Stderr are trimmed of white space.
 	Stdout, Stderr string
+	// Status is the exit status.
+	Status int
 	// Err is nil on exit status 0. Otherwise its text includes Stderr.
 	Err error
 }
@@ -126,7 +128,7 @@ func execute(stdin string, env []string, program string, args ...string) Result 
 	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(stdin), &stdout, &stderr
 	command.WaitDelay = time.Second
 	err := command.Run()
-	result := Result{Stdout: strings.TrimSpace(stdout.String()), Stderr: strings.TrimSpace(stderr.String())}
+	result := Result{Stdout: strings.TrimSpace(stdout.String()), Stderr: strings.TrimSpace(stderr.String()), Status: command.ProcessState.ExitCode()}
 	if err != nil {
 		result.Err = fmt.Errorf("%s %s: %w: %s", filepath.Base(program), strings.Join(args, " "), err, result.Stderr)
 	}

@@ -81,11 +81,11 @@ func (v *Visit) checkServers(ctx context.Context) error {
 	case wanted == 0:
 		v.find(Failed, "StatefulSet %s/%s is scaled to zero", v.system, server).advise("kubectl -n %s scale statefulset %s --replicas N, with as many as it had", v.system, server)
 	case ready <= wanted/2:
-		v.find(Failed, "%d of Ballast's %d replicas are ready, and it needs most", ready, wanted).advise("kubectl -n %s events", v.system)
+		v.find(Failed, "Ballast has %d/%d replicas ready, and it needs most", ready, wanted).advise("kubectl -n %s events", v.system)
 	case ready < 3:
-		v.find(Warning, "%d of Ballast's %d replicas are ready", ready, wanted).advise("it takes three to fail over when one of their nodes is lost")
+		v.find(Warning, "Ballast has %d/%d replicas ready", ready, wanted).advise("it takes three to fail over when one of their own nodes is lost")
 	default:
-		v.find(OK, "%d of Ballast's %d replicas are ready", ready, wanted)
+		v.find(OK, "Ballast has %d/%d replicas ready", ready, wanted)
 	}
 	return nil
 }

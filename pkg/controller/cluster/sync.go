@@ -35,7 +35,7 @@ func (c *Controller) sync(ctx context.Context, name cache.ObjectName) error {
 	}
 
 	next := plan.Make(snapshot)
-	if uncached := c.findUncached(ctx, next); len(uncached) > 0 {
+	if uncached := c.FindUncached(ctx, next); len(uncached) > 0 {
 		snapshot.Children = append(snapshot.Children, uncached...)
 		next = plan.Make(snapshot)
 		c.queue.AddAfter(name, unwatchedInterval)
@@ -55,10 +55,10 @@ func (c *Controller) sync(ctx context.Context, name cache.ObjectName) error {
 	return errors.Join(result.err, snapshot.EngineErr, err)
 }
 
-// findUncached returns the objects that the plan would create although they exist: those that the
+// FindUncached returns the objects that the plan would create although they exist: those that the
 // cache has not seen yet, and those without Ballast's label, which it never will. When a read fails,
 // the creation goes ahead and reports the cause.
-func (c *Controller) findUncached(ctx context.Context, next plan.Plan) []plan.Object {
+func (c *Controller) FindUncached(ctx context.Context, next plan.Plan) []plan.Object {
 	var found []plan.Object
 	for _, step := range next.Steps {
 		create, ok := step.Action.(plan.Create)

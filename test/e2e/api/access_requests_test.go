@@ -34,10 +34,17 @@ func everyRequest(t *testing.T, namespace string) []request {
 	served, err := lab.Host(t).Discovery().ServerResourcesForGroupVersion(v1alpha1.SchemeGroupVersion.String())
 	require.NoError(t, err)
 	require.NotEmpty(t, served.APIResources)
+	kubectl := lab.Kubectl{Namespace: namespace}
+	kubectl.Apply(t, `{apiVersion: ballast.dev/v1alpha1, kind: BackupStore, metadata: {name: s3}, spec: {s3: {endpoint: "https://127.0.0.1:1", bucket: none}}}`)
+	kubectl.StartBackup(t, "first", "shop")
+	kubectl.Await(t, "member/shop-0", "{.status.podUID}", "-")
 	existing := map[string]string{
 		"clusters":           "shop",
+		"members":            "shop-0",
+		"backups":            "first",
+		"backupstores":       "s3",
 		"clusterdefinitions": "postgresql",
-		"clusterversions":    lab.Kubectl{Namespace: namespace}.Await(t, "db/shop", "{.status.clusterVersion}", "postgresql"),
+		"clusterversions":    kubectl.Await(t, "db/shop", "{.status.clusterVersion}", "postgresql"),
 	}
 	var requests []request
 	for _, resource := range served.APIResources {
@@ -55,10 +62,21 @@ func everyRequest(t *testing.T, namespace string) []request {
 func requestsOn(t *testing.T, resource metav1.APIResource, collection, item string) []request {
 	t.Helper()
 	const dry = "?dryRun=All"
+	switch resource.Name {
+	case "clusters/log": // A pod that has no node has an empty one.
+		return []request{{resource: resource.Name, verb: "get", method: http.MethodGet, path: item, allowed: []int{http.StatusOK, http.StatusNoContent}}}
+	case "clusters/portforward": // These ask for no upgrade.
+		return []request{
+			{resource: resource.Name, verb: "get", method: http.MethodGet, path: item, allowed: []int{http.StatusBadRequest}},
+			{resource: resource.Name, verb: "create", method: http.MethodPost, path: item, allowed: []int{http.StatusBadRequest}},
+		}
+	}
 	if slices.Equal(resource.Verbs, []string{"create"}) {
 		// An operation on members, which Ballast refuses, as this Cluster has none that run.
 		body, allowed := `{"spec": {"member": "shop-0"}}`, []int{http.StatusConflict}
 		switch resource.Kind {
+		case "Cluster":
+			body, allowed = `{"spec": {"definition": "postgresql"}}`, []int{http.StatusCreated}
 		case "Failover":
 			body = "{}"
 		case "Credentials":

@@ -25,9 +25,10 @@ const (
 
 var (
 	everyoneGrants = grants{"clusterdefinitions": readVerbs, "clusterdefinitions/status": "get", "clusterversions": readVerbs}
-	viewerGrants   = grants{"clusters": readVerbs, "clusters/status": "get", "clusters/scale": "get"}
+	readerGrants   = grants{"clusters": readVerbs, "members": readVerbs, "backups": readVerbs, "backupstores": readVerbs, "clusters/status": "get", "clusters/scale": "get"}
+	viewerGrants   = grants{"clusters/log": "get", "backups/status": "get", "backupstores/status": "get"}
 	editorGrants   = grants{
-		"clusters": allVerbs, "clusters/status": "get", "clusters/scale": subresourceVerbs,
+		"clusters": allVerbs, "backups": allVerbs, "backupstores": allVerbs, "clusters/scale": subresourceVerbs, "clusters/plan": "create", "clusters/portforward": "get create",
 		"clusters/switchover": "create", "clusters/rebuild": "create", "clusters/restart": "create", "clusters/credentials": "create",
 	}
 	platformGrants = grants{"clusterdefinitions": allVerbs, "clusterversions": allVerbs}
@@ -42,10 +43,12 @@ func TestEveryVerbOnEveryResource(t *testing.T) {
 	for _, role := range []string{"view", "edit", "admin"} {
 		kubectl.Run(t, "create", "rolebinding", role, "--clusterrole="+role, "--user="+user(role))
 	}
-	for _, subresource := range []string{"scale", "status", "switchover"} {
+	for _, subresource := range []string{"scale", "status", "switchover", "plan"} {
 		kubectl.Run(t, "create", "role", subresource, "--verb=get,create,update,patch", "--resource=clusters.ballast.dev/"+subresource)
 		kubectl.Run(t, "create", "rolebinding", subresource, "--role="+subresource, "--user="+user(subresource))
 	}
+	kubectl.Run(t, "create", "role", "getter", "--verb=get", "--resource=clusters.ballast.dev/portforward")
+	kubectl.Run(t, "create", "rolebinding", "getter", "--role=getter", "--user="+user("getter"))
 	elsewhere.Run(t, "create", "rolebinding", "admin", "--clusterrole=admin", "--user="+user("neighbour"))
 	applyClusterWide(t, kubectl.Run(t, "create", "clusterrolebinding", user("platform"),
 		"--clusterrole=ballast:platform", "--user="+user("platform"), "--dry-run=client", "-o", "yaml"))
@@ -65,13 +68,16 @@ func TestEveryVerbOnEveryResource(t *testing.T) {
 	}{
 		"anonymous":         {rest.AnonymousClientConfig(lab.Config(t)), nil},
 		"another namespace": {as("neighbour"), []grants{everyoneGrants}},
-		"viewer":            {as("view"), []grants{everyoneGrants, viewerGrants}},
-		"editor":            {as("edit"), []grants{everyoneGrants, editorGrants}},
-		"admin":             {as("admin"), []grants{everyoneGrants, editorGrants, {"clusters/failover": "create"}}},
+		"viewer":            {as("view"), []grants{everyoneGrants, readerGrants, viewerGrants}},
+		"editor":            {as("edit"), []grants{everyoneGrants, readerGrants, viewerGrants, editorGrants}},
+		"admin":             {as("admin"), []grants{everyoneGrants, readerGrants, viewerGrants, editorGrants, {"clusters/failover": "create"}}},
 		"switchover only":   {as("switchover"), []grants{everyoneGrants, {"clusters/switchover": "create"}}},
-		"scale only":        {as("scale"), []grants{everyoneGrants, {"clusters/scale": subresourceVerbs}}},
-		"status only":       {as("status"), []grants{everyoneGrants, {"clusters/status": subresourceVerbs}}},
-		"platform":          {as("platform"), []grants{everyoneGrants, viewerGrants, platformGrants}},
+		"plan only":         {as("plan"), []grants{everyoneGrants, {"clusters/plan": "create"}}},
+		// A WebSocket begins with a GET, which must not be enough.
+		"get only":    {as("getter"), []grants{everyoneGrants}},
+		"scale only":  {as("scale"), []grants{everyoneGrants, {"clusters/scale": subresourceVerbs}}},
+		"status only": {as("status"), []grants{everyoneGrants, {"clusters/status": subresourceVerbs}}},
+		"platform":    {as("platform"), []grants{everyoneGrants, readerGrants, platformGrants}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

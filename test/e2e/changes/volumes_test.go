@@ -98,6 +98,7 @@ func (s shop) fillsUp(t *testing.T) {
 	assert.Contains(t, s.condition(t, "LowDiskSpace", "True"), "raise storage.size")
 	s.AwaitEvent(t, "is over 75% full")
 	s.Await(t, "db/shop", `{.status.conditions[?(@.type=="Degraded")].message}`, "the volume of "+primary+", claim data-"+primary+", is full")
+	s.AssertExplained(t, "shop", "is full; raise storage.size")
 
 	s.change(t, "storage: {size: 512Mi}")
 	assert.Equal(t, "512Mi 512Mi 512Mi", s.Get(t, "db/shop", capacities))

@@ -48,6 +48,7 @@ func TestALargeUserIDAfterAMissingImage(t *testing.T) {
 	})
 	d.apply(t, "definition: "+name+", replicas: 1")
 	assert.Contains(t, d.AwaitFault(t, "shop", "ImageUnavailable"), "library/postgres:missing")
+	d.AssertExplained(t, "shop", "cannot pull image lab.local/library/postgres:missing")
 
 	d.Run(t, "patch", "clusterversion/"+name, "-p", `{"spec": {"images": [{"component": "postgresql", "image": "`+image16+`"}]}}`)
 	d.AwaitReady(t, "shop")

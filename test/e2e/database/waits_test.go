@@ -15,6 +15,15 @@ func TestAMissingStorageClassIsNamed(t *testing.T) {
 	assert.Contains(t, message, `StorageClass "fast" does not exist`)
 	assert.Contains(t, message, "local")
 	d.AwaitEvent(t, `StorageClass "fast" does not exist`)
+	d.AssertExplained(t, "shop", `StorageClass "fast" does not exist`)
+}
+
+func TestANodeThatFitsIsMissed(t *testing.T) {
+	t.Parallel()
+	d := newDatabase(t)
+	d.apply(t, "definition: postgresql, replicas: 1, resources: {requests: {cpu: 1k}}")
+	d.Await(t, "db/shop", "{.status.waits}", "Insufficient cpu")
+	assert.Contains(t, d.AssertExplained(t, "shop", "Insufficient cpu"), "lower spec.resources.requests")
 }
 
 func TestSomebodyElsesObjectsAreLeftAlone(t *testing.T) {

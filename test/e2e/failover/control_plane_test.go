@@ -26,6 +26,9 @@ func controlPlaneDown(t *testing.T, r *faults.PostgresRig) {
 	r.AwaitHealthy(t)
 
 	startBallast := faults.StopBallast(t)
+	r.Await(t, "apiservice/v1alpha1.ballast.dev", "{.status.conditions[0].status}", "False")
+	assert.Contains(t, r.Plugin("status", "shop").Stderr, `"kubectl ballast doctor" checks the installation`)
+	assert.Regexp(t, `(?s)FAILED +APIService v1alpha1.ballast.dev is not available.*FAILED +StatefulSet ballast-system/ballast is scaled to zero`, r.Plugin("doctor").Stdout)
 	// This replica's engine dies once kube-apiserver is down too, when the client below says so.
 	direct := r.ClientOf(t, replicas[1])
 	started := direct.Query(t, "select pg_postmaster_start_time()")

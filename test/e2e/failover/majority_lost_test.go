@@ -61,7 +61,12 @@ func TestAcceptingLoss(t *testing.T) {
 	assert.Contains(t, r.Post("failover?dryRun=All", "{}").Stdout, "the most advanced of "+stale+" becomes the primary")
 	require.ErrorContains(t, r.Post("failover", "{}").Err, "set spec.acceptDataLoss")
 	require.ErrorContains(t, r.Post("rebuild", member(other)).Err, "no primary is serving")
-	require.NoError(t, r.Post("failover", `{"acceptDataLoss": true}`).Err)
+	assert.Contains(t, r.AssertExplained(t, "shop", "until a majority of the voters is back"), "kubectl ballast failover")
+	declined := r.Stdin("n\n").Plugin("failover", "shop")
+	require.ErrorContains(t, declined.Err, "nothing was done")
+	assert.Contains(t, declined.Stderr, "Every acknowledged write that is only on")
+	assert.Equal(t, primary, r.Primary(t))
+	assert.Equal(t, "cluster.ballast.dev/shop failed over to "+stale, r.Stdin("y\n").RunPlugin(t, "failover", "shop"))
 	r.AwaitWrite(t)
 	r.AwaitEvent(t, "the loss of writes was accepted")
 	lost := r.Verdict(t).Lost
