@@ -87,10 +87,10 @@ func TestExecDefinition(t *testing.T) {
 		"no commands":        {func(d *spec) { d.Components[0].Exec = nil }, causes{exec: "Required"}},
 		"a step is missing":  {without("Expel"), causes{exec + ".commands": "must have the step Expel"}},
 		"no way to log in":   {without("Login"), causes{exec + ".commands": "as the definition makes accounts"}},
-		"a misspelt step":    {command(3, func(c *v1alpha1.ExecCommand) { c.Step = "UseCredential" }), causes{exec + ".commands[3].step": `did you mean "UseCredentials"`}},
+		"a misspelt step":    {command(4, func(c *v1alpha1.ExecCommand) { c.Step = "UseCredential" }), causes{exec + ".commands[4].step": `did you mean "UseCredentials"`}},
 		"a password in args": {command(0, func(c *v1alpha1.ExecCommand) { c.Args[1] = "{{ .AdminPassword }}" }), causes{exec + ".commands[0].args[1]": "env or stdin"}},
 		"a page of another":  {command(1, func(c *v1alpha1.ExecCommand) { c.HTTPGet.Path = "@elsewhere/" }), causes{exec + ".commands[1].httpGet.path": "URL's path"}},
-		"a pattern is wrong": {command(3, func(c *v1alpha1.ExecCommand) { c.Tolerate = "(" }), causes{exec + ".commands[3].tolerate": "missing closing"}},
+		"a pattern is wrong": {command(4, func(c *v1alpha1.ExecCommand) { c.Tolerate = "(" }), causes{exec + ".commands[4].tolerate": "missing closing"}},
 		"a system account":   {func(d *spec) { d.Accounts.System = d.Accounts.System[:1] }, causes{"spec.accounts.system": "purpose is Replication"}},
 		"Quorum needs an engine that elects": {func(d *spec) {
 			d.Accounts, d.Components[0].Exec = v1alpha1.AccountRules{}, &v1alpha1.ExecDefinition{Elector: v1alpha1.ElectorBallast}

@@ -161,6 +161,9 @@ func (m *model) groupOf(surveyed plan.Group, working []string) *group {
 	g := m.groups[surveyed.Name()]
 	if g == nil {
 		g = &group{Route: surveyed.Route(), voters: surveyed.Voters()}
+		if report := m.Members[g.Primary].Report; report != nil {
+			g.roster = report.Roster
+		}
 		m.groups[surveyed.Name()] = g
 	}
 	for _, pod := range working {

@@ -75,6 +75,6 @@ func keepsAsLong(policy, old *v1alpha1.BackupPolicy) bool {
 		return false
 	}
 	now, _ := schedule.ParseSpan(policy.Retention) // Validation has refused what does not parse.
-	before, err := schedule.ParseSpan(old.Retention)
-	return err == nil && now >= before
+	before, _ := schedule.ParseSpan(old.Retention)
+	return old.Retention != "" && now >= before
 }

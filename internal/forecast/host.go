@@ -23,6 +23,12 @@ const modelNode = "a node"
 
 // runHost is one round of Kubernetes' own controllers.
 func (m *model) runHost() {
+	for _, child := range slices.Clone(m.Children) {
+		if owner := metav1.GetControllerOf(child); owner != nil && owner.Kind == "Cluster" && owner.Name == m.Cluster.Name && owner.UID != m.Cluster.UID &&
+			owner.APIVersion == v1alpha1.SchemeGroupVersion.String() {
+			m.remove(child) // It is an earlier Cluster's.
+		}
+	}
 	for _, pod := range all[*corev1.Pod](m) {
 		if pod.DeletionTimestamp != nil && !m.Nodes[pod.Spec.NodeName].Lost {
 			m.remove(pod)

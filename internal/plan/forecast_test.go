@@ -43,7 +43,7 @@ func TestTheForecastIsWhatTheControllerDoes(t *testing.T) {
 		// steps are some that must be among the forecast's, in order.
 		steps string
 	}{
-		{nil, three, "create the database on shop-0, run a Job that makes the accounts"},
+		{nil, three, "create the database on shop-0, .*run a Job that makes the accounts"},
 		{[]string{three}, "change replicas: 3", "^$"},
 		{[]string{three}, "scale 5", "create PersistentVolumeClaim data-shop-3 of 1Gi, .*start shop-3, start shop-4"},
 		{[]string{three}, "scale 1", "stop shop-2, which leaves its volume, stop shop-1"},

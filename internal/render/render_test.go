@@ -161,7 +161,7 @@ func TestTheLastStatementForAVersionCounts(t *testing.T) {
 }
 
 func TestAPolicyWithNoClientsAdmitsNone(t *testing.T) {
-	for _, rule := range blueprintOf(t, "shop", "", nil).NetworkPolicy(nil, "ballast-system").Spec.Ingress {
+	for _, rule := range blueprintOf(t, "shop", "", nil).NetworkPolicy(v1alpha1.NetworkPolicy{}, "ballast-system").Spec.Ingress {
 		assert.NotEmpty(t, rule.From)
 	}
 }

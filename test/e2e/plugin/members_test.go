@@ -64,7 +64,7 @@ func (s shop) switchesOver(t *testing.T) {
 	assert.Equal(t, s.Get(t, "pod/shop-0", "{.status.podIP}"), client.Query(t, "select host(inet_server_addr())"))
 
 	assert.Equal(t, "shop-0 shop-1", s.RunPlugin(t, "switchover", "shop", "--dry-run", "-o", "jsonpath={.status.from} {.status.to}"))
-	assert.Contains(t, s.Plugin("switchover", "shop", "shop-9").Stderr, `Error from server (Invalid): `)
+	assert.Contains(t, s.Plugin("switchover", "shop", "shop-9").Stderr, "the switchover is refused: shop-9 has no pod")
 	assert.Equal(t, "cluster.ballast.dev/shop switched over from shop-0 to shop-2", s.RunPlugin(t, "switchover", "shop", "shop-2"))
 
 	primaries.Await(t, "(?s)DELETED +shop-0.*ADDED +shop-2")

@@ -21,7 +21,7 @@ func (s shop) completes(t *testing.T) {
 		"parameters shop work_":      "work_mem",
 		"connect shop --account ":    "app",
 		"backup shop --store ":       "s3",
-		"status shop --output yam":   "yaml",
+		"status shop --output ":      "json",
 	} {
 		completed := s.Complete(t, append([]string{"ballast", "-n", s.Namespace}, strings.Split(line, " ")...)...)
 		assert.Equal(t, want, strings.Fields(completed)[0], line)
