@@ -24,7 +24,7 @@ import (
 )
 
 // operator is where the real CRDs come from. The operator itself does not run: scrapeJob does its part.
-const operator = "github.com/prometheus-operator/prometheus-operator@v0.95.2"
+const operator = "github.com/prometheus-operator/prometheus-operator@v0.88.0"
 
 func installOperatorAPI(t *testing.T) {
 	var module struct{ Dir string }
@@ -76,7 +76,7 @@ func (s shop) startPrometheus(t *testing.T) func(require.TestingT, string) int {
 	s.Run(t, "create", "serviceaccount", "prometheus")
 	lab.ApplyForTest(t, fmt.Sprintf(`{apiVersion: v1, kind: List, items: [
   {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: %[1]s}, rules: [{nonResourceURLs: [/metrics], verbs: [get]}]},
-  {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: %[1]s}, roleRef: {kind: ClusterRole, name: %[1]s},
+  {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: %[1]s}, roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: %[1]s},
    subjects: [{kind: ServiceAccount, namespace: %[1]s, name: prometheus}]}]}`, s.Namespace))
 	token := s.Run(t, "create", "token", "prometheus")
 	config := fmt.Sprintf("{global: {scrape_interval: 2s}, rule_files: [%q], scrape_configs: [%s, %s]}",
