@@ -9,6 +9,8 @@ import (
 	"strings"
 	"syscall"
 
+	_ "golang.org/x/crypto/x509roots/fallback" // An engine's image may have no public authorities, and a store needs them.
+
 	"github.com/ballast-db/ballast/internal/agent/command"
 	"github.com/ballast-db/ballast/internal/wire"
 )

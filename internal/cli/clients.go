@@ -85,3 +85,8 @@ func (c client) invoke(e endpoint, args []string) (i invocation) {
 	i.env = append(i.env, "BALLAST_HOST="+loopback, "BALLAST_PORT="+e.port, "BALLAST_USERNAME="+e.Username, "BALLAST_PASSWORD="+e.Password, "BALLAST_DATABASE="+e.Database)
 	return i
 }
+
+// leadsElsewhere is true of a variable that a client would rank above those that it is given.
+func leadsElsewhere(variable string) bool {
+	return strings.HasPrefix(variable, "PGSERVICE=") || strings.HasPrefix(variable, "ETCDCTL_DISCOVERY_SRV")
+}

@@ -87,7 +87,7 @@ func (s *session) memberNames(ctx context.Context, args []string) ([]string, err
 }
 
 func (s *session) componentNames(ctx context.Context, args []string) (names []string, _ error) {
-	members, err := s.members(ctx, clusterNamed(optional(args, 0)))
+	members, err := s.members(ctx, s.namespace, clusterNamed(optional(args, 0)))
 	for _, member := range members {
 		names = append(names, member.Spec.Component)
 	}

@@ -22,9 +22,8 @@ import (
 
 // connection is what the flags of connect ask for.
 type connection struct {
-	forward          v1alpha1.ClusterPortForwardOptions
-	login            v1alpha1.LoginRequest
-	account, program string
+	login                    v1alpha1.LoginRequest
+	account, program, member string
 }
 
 func (s *session) newConnect() *cobra.Command {
@@ -47,7 +46,7 @@ func (s *session) newConnect() *cobra.Command {
 	flags.DurationVar(&c.login.Duration.Duration, "duration", time.Hour, "How long the login lasts")
 	flags.StringVar(&c.account, "account", "", "Log in with this account's Secret, and make no login")
 	flags.StringVar(&c.program, "client", "", "The program to run, in place of the one on PATH")
-	s.memberFlag(command, &c.forward.Member)
+	s.memberFlag(command, &c.member)
 	command.MarkFlagsMutuallyExclusive("account", "role")
 	completeFlag(command, "account", s.complete(s.accountNames))
 	completeFlag(command, "role", cobra.FixedCompletions([]string{"readonly", "readwrite", "owner"}, cobra.ShellCompDirectiveNoFileComp))
@@ -77,13 +76,13 @@ func (s *session) connect(ctx context.Context, name string, c connection, args [
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	port, _, err := s.forward(ctx, name, &c.forward, "0", login.Port)
+	port, err := s.keepForwarding(ctx, route{name, c.member, login.Port}, "0")
 	if err != nil {
 		return err
 	}
-	invocation := client.invoke(endpoint{Login: login, port: strconv.Itoa(int(port))}, args)
+	invocation := client.invoke(endpoint{Login: login, port: port}, args)
 	run := exec.Command(program, invocation.args...)
-	run.Env, run.Stdin, run.Stdout, run.Stderr = append(os.Environ(), invocation.env...), s.In, s.Out, s.ErrOut
+	run.Env, run.Stdin, run.Stdout, run.Stderr = append(slices.DeleteFunc(os.Environ(), leadsElsewhere), invocation.env...), s.In, s.Out, s.ErrOut
 	// Ctrl-C is the client's, which cancels its query through the port that must stay open.
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt)
 	err = run.Run()

@@ -140,7 +140,7 @@ func (s *session) newRotate() *cobra.Command {
 			s.tell("Waiting for the Secrets to log in with the new passwords...")
 			// The rotation is recorded by the time that the server gives up on it.
 			if _, err = s.clusters().Credentials(ctx, name, request, d.options()); apierrors.IsTimeout(err) && strings.Contains(err.Error(), "is recorded") {
-				err = s.awaitCluster(ctx, d, &v1alpha1.Cluster{ObjectMeta: metav1.ObjectMeta{Name: name}}, isReady)
+				err = s.awaitCluster(ctx, d, &v1alpha1.Cluster{ObjectMeta: metav1.ObjectMeta{Name: name}}, isUp)
 			}
 		}
 		if err != nil {

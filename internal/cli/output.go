@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -54,6 +55,8 @@ func printList[T any](s *session, o output, items []T) error {
 				return err
 			}
 			object.GetObjectKind().SetGroupVersionKind(kinds[0])
+		} else if *o.OutputFormat == "name" {
+			return errors.New("these are no API objects, so -o name has nothing to print")
 		}
 		fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(item)
 		if err != nil {

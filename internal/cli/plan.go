@@ -4,15 +4,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/cli-runtime/pkg/resource"
+	"k8s.io/client-go/tools/cache"
 
 	"github.com/ballast-db/ballast/internal/cli/screen"
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
+	"github.com/ballast-db/ballast/pkg/generated/clientset/versioned/scheme"
 )
 
 func (s *session) newPlan() *cobra.Command {
@@ -27,7 +31,10 @@ func (s *session) newPlan() *cobra.Command {
 	flags.StringSliceVarP(&files.Filenames, "filename", "f", nil, "A file, a directory or a URL, or - for standard input")
 	flags.StringVarP(&files.Kustomize, "kustomize", "k", "", "A kustomization directory")
 	flags.BoolVarP(&files.Recursive, "recursive", "R", false, "Go into the directories below too")
-	manager := flags.String("field-manager", "", "Plan a server-side apply by this manager, such as kubectl")
+	var how applying
+	flags.BoolVar(&how.serverSide, "server-side", false, "Plan a server-side apply")
+	flags.StringVar(&how.manager, "field-manager", "kubectl", "Who makes that apply")
+	flags.BoolVar(&how.force, "force-conflicts", false, "Have it take fields from other managers")
 	command.MarkFlagsOneRequired("filename", "kustomize")
 	o := newOutput(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
@@ -35,7 +42,7 @@ func (s *session) newPlan() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return s.planAll(command.Context(), o, manifests, *manager)
+		return s.planAll(command.Context(), o, manifests, how)
 	}
 	return command
 }
@@ -46,9 +53,14 @@ func (s *session) readClusters(files resource.FilenameOptions) (clusters []*unst
 	if err != nil {
 		return nil, err
 	}
+	if len(found) == 0 {
+		return nil, errors.New("the files have no object")
+	}
 	for _, info := range found {
 		object := info.Object.(*unstructured.Unstructured)
 		switch kind, namespace := object.GroupVersionKind(), object.GetNamespace(); {
+		case strings.Contains(strings.ToLower(object.GetAPIVersion()), "ballast") && !scheme.Scheme.Recognizes(kind):
+			return nil, fmt.Errorf("%s has a %s of %s, and Ballast has no such kind; a Cluster is of %s", info.Source, kind.Kind, object.GetAPIVersion(), v1alpha1.SchemeGroupVersion)
 		case kind.Group != v1alpha1.GroupName || kind.Kind != "Cluster":
 			s.tell("Not planned: %s %s of %s", kind.Kind, object.GetName(), kind.GroupVersion())
 			continue
@@ -59,6 +71,11 @@ func (s *session) readClusters(files resource.FilenameOptions) (clusters []*unst
 		case s.isNamespaceGiven && namespace != s.namespace:
 			return nil, fmt.Errorf("Cluster %s in %s is for namespace %q, and the flag says %q", object.GetName(), info.Source, namespace, s.namespace) //nolint:staticcheck // It is a kind.
 		}
+		if slices.ContainsFunc(clusters, func(other *unstructured.Unstructured) bool {
+			return cache.MetaObjectToName(other) == cache.MetaObjectToName(object)
+		}) {
+			return nil, fmt.Errorf("the files have Cluster %s twice, the second time in %s", object.GetName(), info.Source)
+		}
 		clusters = append(clusters, object)
 	}
 	if len(clusters) == 0 {
@@ -67,7 +84,7 @@ func (s *session) readClusters(files resource.FilenameOptions) (clusters []*unst
 	return clusters, nil
 }
 
-func (s *session) planAll(ctx context.Context, o output, manifests []*unstructured.Unstructured, manager string) (verdict error) {
+func (s *session) planAll(ctx context.Context, o output, manifests []*unstructured.Unstructured, how applying) (verdict error) {
 	out := screen.Of(s.Out)
 	if o.isAsked() {
 		out = screen.Of(s.ErrOut)
@@ -77,9 +94,10 @@ func (s *session) planAll(ctx context.Context, o output, manifests []*unstructur
 		if i > 0 && !o.isAsked() {
 			fmt.Fprintln(out)
 		}
-		plan, err := s.plan(ctx, manifest, manager)
+		plan, err := s.plan(ctx, manifest, how)
 		switch refusal, _ := errors.AsType[*apierrors.StatusError](err); {
-		case apierrors.IsInvalid(err), apierrors.IsBadRequest(err), apierrors.IsForbidden(err):
+		case apierrors.IsInvalid(err), apierrors.IsBadRequest(err), apierrors.IsForbidden(err), apierrors.IsConflict(err),
+			apierrors.IsNotFound(err) && !isUnserved(refusal):
 			drawRefusal(out, manifest.GetNamespace()+"/"+manifest.GetName(), refusal.Status())
 			verdict = exitError(1)
 		case err != nil:
@@ -101,8 +119,8 @@ func (s *session) planAll(ctx context.Context, o output, manifests []*unstructur
 }
 
 // plan sends the manifest as it was written, so that the server judges all that it would in an apply.
-func (s *session) plan(ctx context.Context, manifest *unstructured.Unstructured, manager string) (*v1alpha1.Plan, error) {
-	body, err := s.asApplied(ctx, manifest, manager)
+func (s *session) plan(ctx context.Context, manifest *unstructured.Unstructured, how applying) (*v1alpha1.Plan, error) {
+	body, err := s.asApplied(ctx, manifest, how)
 	if err != nil {
 		return nil, err
 	}

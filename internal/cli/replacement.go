@@ -14,7 +14,7 @@ import (
 // identity and are healthy, and a Cluster that was ready is so again.
 func (s *session) watchReplacement(ctx context.Context, d *deed, cluster string, identity func(*v1alpha1.Member) types.UID) (func(...string) error, error) {
 	look := func(ctx context.Context) (*v1alpha1.Cluster, map[string]*v1alpha1.Member, error) {
-		list, err := s.members(ctx, cluster)
+		list, err := s.members(ctx, s.namespace, cluster)
 		if err != nil {
 			return nil, nil, err
 		}

@@ -3,6 +3,7 @@ package cli
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
+	"k8s.io/klog/v2"
 )
 
 // completerName is the program that kubectl asks to complete the plugin's arguments. It is a link to the plugin.
@@ -75,6 +77,9 @@ func newRoot(s *session) *cobra.Command {
 	root.SetErr(s.ErrOut)
 	root.SetFlagErrorFunc(withHelp)
 	s.flags.AddFlags(root.PersistentFlags())
+	logging := flag.NewFlagSet("", flag.ContinueOnError)
+	klog.InitFlags(logging)
+	root.PersistentFlags().AddGoFlag(logging.Lookup("v"))
 	s.completeGlobalFlags(root)
 	for _, group := range []struct {
 		title    string

@@ -1,12 +1,15 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/ballast-db/ballast/internal/cli/screen"
@@ -22,7 +25,13 @@ func (s *session) newStatus() *cobra.Command {
 		Args:  takes(0, 1), ValidArgsFunction: s.completeArguments(s.clusterNames),
 	}
 	o, watch := newOutput(command), command.Flags().BoolP("watch", "w", false, "Keep it up to date")
+	everywhere := command.Flags().BoolP("all-namespaces", "A", false, "Show the Clusters of every namespace")
 	command.RunE = func(command *cobra.Command, args []string) error {
+		if *everywhere && len(args) > 0 {
+			return errors.New("a Cluster cannot be named across all namespaces")
+		} else if *everywhere {
+			s.namespace = metav1.NamespaceAll
+		}
 		views, err := s.lookAt(command.Context(), args)
 		switch {
 		case err != nil:
@@ -30,7 +39,7 @@ func (s *session) newStatus() *cobra.Command {
 		case *watch:
 			return s.watchStatus(command.Context(), o, args, views)
 		case len(views) == 0 && !o.isAsked():
-			s.tell("No resources found in %s namespace.", s.namespace)
+			s.tell("No resources found in %s namespace.", cmp.Or(s.namespace, "any"))
 			return nil
 		default:
 			return s.showStatus(screen.Of(s.Out), o, views, time.Now())

@@ -18,7 +18,7 @@ func (s *session) newStop() *cobra.Command {
 }
 
 func (s *session) newStart() *cobra.Command {
-	return s.setStopped(&cobra.Command{Use: "start CLUSTER", Short: "Start a Cluster that is stopped"}, false, "starting", "started", isReady)
+	return s.setStopped(&cobra.Command{Use: "start CLUSTER", Short: "Start a Cluster that is stopped"}, false, "starting", "started", isUp)
 }
 
 func (s *session) setStopped(command *cobra.Command, stopped bool, begun, done string, isDone func(*v1alpha1.Cluster) bool) *cobra.Command {

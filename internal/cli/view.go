@@ -28,8 +28,8 @@ func ofCluster(name string) metav1.ListOptions {
 	return metav1.ListOptions{FieldSelector: fields.OneTermEqualSelector("spec.cluster", name).String()}
 }
 
-func (s *session) members(ctx context.Context, cluster string) ([]v1alpha1.Member, error) {
-	list, err := s.ballast.Members(s.namespace).List(ctx, ofCluster(cluster))
+func (s *session) members(ctx context.Context, namespace, cluster string) ([]v1alpha1.Member, error) {
+	list, err := s.ballast.Members(namespace).List(ctx, ofCluster(cluster))
 	if err != nil {
 		return nil, err
 	}
@@ -41,12 +41,12 @@ func (s *session) members(ctx context.Context, cluster string) ([]v1alpha1.Membe
 
 func (s *session) look(ctx context.Context, cluster *v1alpha1.Cluster) (v view, err error) {
 	v.Cluster = cluster
-	if v.members, err = s.members(ctx, cluster.Name); apierrors.IsForbidden(err) {
+	if v.members, err = s.members(ctx, cluster.Namespace, cluster.Name); apierrors.IsForbidden(err) {
 		v.hidden = append(v.hidden, "Members")
 	} else if err != nil {
 		return v, err
 	}
-	backups, err := s.ballast.Backups(s.namespace).List(ctx, ofCluster(cluster.Name))
+	backups, err := s.ballast.Backups(cluster.Namespace).List(ctx, ofCluster(cluster.Name))
 	if apierrors.IsForbidden(err) {
 		v.hidden = append(v.hidden, "Backups")
 		return v, nil
@@ -93,4 +93,11 @@ func readiness(cluster *v1alpha1.Cluster) metav1.Condition {
 
 func isReady(cluster *v1alpha1.Cluster) bool {
 	return readiness(cluster).Status == metav1.ConditionTrue
+}
+
+// isUp also holds while only the maintenance window is waited for, which can be days away.
+func isUp(cluster *v1alpha1.Cluster) bool {
+	waits := cluster.Status.Waits
+	return isReady(cluster) || readiness(cluster).Status == metav1.ConditionFalse && len(waits) > 0 &&
+		!slices.ContainsFunc(waits, func(wait v1alpha1.Wait) bool { return wait.Reason != "AwaitingWindow" })
 }

@@ -92,7 +92,10 @@ func (m *model) delete(action plan.Delete) {
 		return
 	case *corev1.Secret:
 		m.note(v1alpha1.PlanDelete, "", "%s", action)
-		m.result.Deletions = append(m.result.Deletions, fmt.Sprintf("the login of account %s in %s", render.LoginOf(object).Username, plan.SubjectOf(object)))
+		account := render.LoginOf(object).Username
+		if !slices.ContainsFunc(m.Cluster.Spec.Accounts, func(kept v1alpha1.Account) bool { return kept.Name == account }) {
+			m.result.Deletions = append(m.result.Deletions, fmt.Sprintf("the login of account %s in %s", account, plan.SubjectOf(object)))
+		}
 	case *batchv1.Job, *corev1.ConfigMap: // They have served their purpose.
 	default:
 		m.note(v1alpha1.PlanDelete, "", "%s", action)

@@ -18,6 +18,8 @@ import (
 type agent struct {
 	config wire.ConfigState
 	space  wire.Space
+	// isNew is set when the model has started it.
+	isNew bool
 	// started are the config files that its engine was started with, and running those that it has.
 	started, running wire.ConfigFiles
 }
@@ -144,6 +146,9 @@ func (m *model) runAgents() {
 				last.Config, last.Secrets = m.agents[pod].config, digest
 				m.Members[pod] = plan.Member{Report: last}
 				continue
+			}
+			if a := m.agents[pod]; isLed && a.isNew {
+				a.config.RestartDue = len(a.config.Withheld) > 0 && (pod == g.Primary || !m.agents[g.Primary].hasOldCapacities())
 			}
 			report := g.reportOf(pod, working)
 			report.Record.Owner = wire.Owner{Namespace: m.Cluster.Namespace, Cluster: m.Cluster.Name, Component: surveyed.Name()}

@@ -26,6 +26,8 @@ const maxRounds = 20000
 // model is a Snapshot that moves on. It replaces objects, and changes none, as the first are shared with the caches.
 type model struct {
 	plan.Snapshot
+	// stored is nil if the Cluster is new.
+	stored *v1alpha1.Cluster
 	serial int
 	// agents has those that work, by pod. The others' last word stays in Members.
 	agents map[string]*agent
@@ -37,7 +39,7 @@ type model struct {
 
 // Make takes a snapshot that has the proposed Cluster, its engine and a mint. stored is nil if the Cluster is new.
 func Make(ctx context.Context, snapshot plan.Snapshot, stored *v1alpha1.Cluster) (v1alpha1.PlanStatus, error) {
-	m := &model{Snapshot: snapshot, agents: map[string]*agent{}, groups: map[string]*group{}, ran: sets.New[string]()}
+	m := &model{Snapshot: snapshot, stored: stored, agents: map[string]*agent{}, groups: map[string]*group{}, ran: sets.New[string]()}
 	m.Children, m.Members = slices.Clone(m.Children), maps.Clone(m.Members)
 	if m.Members == nil {
 		m.Members = map[string]plan.Member{}

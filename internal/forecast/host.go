@@ -120,7 +120,9 @@ func (m *model) startPod(set *appsv1.StatefulSet, name string) {
 	pod.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(set, appsv1.SchemeGroupVersion.WithKind("StatefulSet"))}
 	pod.Labels[appsv1.StatefulSetPodNameLabel], pod.Labels[appsv1.ControllerRevisionHashLabelKey] = name, set.Status.UpdateRevision
 	m.store(pod)
+	withheld := m.withheldAtStart(pod)
 	m.boot(pod)
+	m.agents[name].isNew, m.agents[name].config.Withheld = true, withheld
 	if !m.ran.Has(name) {
 		m.ran.Insert(name)
 		m.note(v1alpha1.PlanStart, name, "start %s", name)

@@ -1,6 +1,11 @@
 package forecast
 
 import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/ballast-db/ballast/internal/engine/settings"
@@ -43,3 +48,30 @@ func (m *model) driverOf(pod *corev1.Pod) wire.Driver {
 	definition := m.Engine.Definition
 	return wire.DriverNamed(definition.Component(definition.Topology(m.Cluster.Spec.Topology).Component(render.PlaceOf(pod).Component).Used()).Driver)
 }
+
+// withheldAtStart names the capacities that the change lowers. A replica that restarts keeps its primary's.
+func (m *model) withheldAtStart(pod *corev1.Pod) (names []string) {
+	place := render.PlaceOf(pod)
+	g := m.groups[place.Group()]
+	if m.stored == nil || g == nil || g.Primary == pod.Name || !slices.ContainsFunc(slices.Collect(maps.Values(m.agents)), (*agent).hasOldCapacities) {
+		return nil
+	}
+	isMain := m.Engine.Definition.Topology(m.Cluster.Spec.Topology).MainComponent == place.Component
+	for name, fallback := range m.driverOf(pod).Capacities {
+		valueIn := func(cluster *v1alpha1.Cluster) int64 {
+			for given, value := range render.SettingsOf(&cluster.Spec, place.Component, isMain).Parameters {
+				if number, err := strconv.ParseInt(strings.TrimSpace(string(value)), 0, 64); err == nil && strings.EqualFold(given, name) {
+					return number
+				}
+			}
+			return fallback
+		}
+		if valueIn(m.Cluster) < valueIn(m.stored) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+func (a *agent) hasOldCapacities() bool { return !a.isNew || len(a.config.Withheld) > 0 }

@@ -14,9 +14,8 @@ import (
 const (
 	// keptChanges is how far a watch may fall behind, at the least.
 	keptChanges = 2000
-	// A watch may go on from what another replica has just listed. It is then told again of the changes of a moment before.
+	// foreignShelfLife is how long a watch may go on from what another replica has listed.
 	foreignShelfLife = 10 * time.Second
-	foreignOverlap   = 3 * time.Second
 )
 
 // version is a resourceVersion: a time in microseconds, and then one digit for the replica that gave it out.
@@ -66,19 +65,20 @@ func (h *history) record(before, after *v1alpha1.Member) {
 	h.grown = make(chan struct{})
 }
 
-// resume returns the version after which a watch from resourceVersion begins.
-func (h *history) resume(resourceVersion string) (version, error) {
+// resume returns the version after which a watch from resourceVersion has missed changes. For another replica's
+// that is only a guess, which errs on the early side.
+func (h *history) resume(resourceVersion string) (_ version, isOwn bool, _ error) {
 	number, err := strconv.ParseUint(resourceVersion, 10, 64)
 	if err != nil {
-		return 0, apierrors.NewBadRequest("resourceVersion " + strconv.Quote(resourceVersion) + " is not one that a Member has had")
+		return 0, false, apierrors.NewBadRequest("resourceVersion " + strconv.Quote(resourceVersion) + " is not one that a Member has had")
 	}
 	switch asked := version(number); {
 	case asked%microsecond == h.newest%microsecond && h.oldest <= asked && asked <= h.newest:
-		return asked, nil
+		return asked, true, nil
 	case time.Since(time.UnixMicro(int64(asked/microsecond))).Abs() < foreignShelfLife && asked > h.oldest:
-		return max(h.oldest, min(asked, h.tick())-version(foreignOverlap.Microseconds()*microsecond)), nil
+		return asked - version(foreignShelfLife.Microseconds()*microsecond), false, nil
 	default:
-		return 0, expired(asked)
+		return 0, false, expired(asked)
 	}
 }
 

@@ -80,13 +80,12 @@ func (t *Tracker) Run(ctx context.Context) {
 
 // List returns the Members of a namespace, or of all, in order of name.
 func (t *Tracker) List(namespace string) (members []*v1alpha1.Member, resourceVersion string) {
-	members, at := t.list(namespace)
-	return members, at.String()
-}
-
-func (t *Tracker) list(namespace string) (members []*v1alpha1.Member, _ version) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
+	return t.current(namespace), t.history.tick().String()
+}
+
+func (t *Tracker) current(namespace string) (members []*v1alpha1.Member) {
 	t.refresh(namespace)
 	for cluster, own := range t.byCluster {
 		if isIn(namespace, cluster.Namespace) {
@@ -96,7 +95,7 @@ func (t *Tracker) list(namespace string) (members []*v1alpha1.Member, _ version)
 	slices.SortFunc(members, func(a, b *v1alpha1.Member) int {
 		return cmp.Or(strings.Compare(a.Namespace, b.Namespace), strings.Compare(a.Name, b.Name))
 	})
-	return members, t.history.tick()
+	return members
 }
 
 func isIn(wanted, namespace string) bool { return wanted == "" || wanted == namespace }

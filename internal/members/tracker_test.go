@@ -105,12 +105,18 @@ func TestAnotherReplicaGoesOnOnlyFromARecentList(t *testing.T) {
 	var f fleet
 	first, second := f.track(t), f.track(t)
 	time.Sleep(time.Millisecond) // No replica knows what came before its start.
-	f.set("primary")
+	f.set("primary", "replica")
+	second.List("ns")
+	f.set("", "replica") // Only the first sees this.
 	_, at := first.List("ns")
-	f.set("replica")
-	assert.Equal(t, "ADDED shop-0 replica", open(t, second, Query{Matches: anyMember, ResourceVersion: at})())
+	f.set("primary")
+	next := open(t, second, Query{Matches: anyMember, ResourceVersion: at})
+	assert.Equal(t, "DELETED shop-1 replica", next())
+	assert.Equal(t, "MODIFIED shop-0 primary", next())
 
+	second.mutex.Lock()
 	second.history.oldest = 1
+	second.mutex.Unlock()
 	_, err := second.Watch(t.Context(), Query{ResourceVersion: versionAt(time.Now().Add(-time.Minute)).String()})
 	assert.True(t, apierrors.IsResourceExpired(err), err)
 	_, err = second.Watch(t.Context(), Query{ResourceVersion: "soon"})

@@ -5,6 +5,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
@@ -23,31 +25,56 @@ type Query struct {
 // Watch sends the changes until ctx ends, or it is stopped. The Members in its events are the receiver's own.
 func (t *Tracker) Watch(ctx context.Context, query Query) (watch.Interface, error) {
 	t.countWatcher(+1)
-	initial, last := t.list(query.Namespace)
-	if query.ResourceVersion != "" {
-		var err error
-		if last, err = t.resume(query.ResourceVersion); err != nil {
-			t.countWatcher(-1)
-			return nil, err
-		}
+	opening, last, err := t.begin(query)
+	if err != nil {
+		t.countWatcher(-1)
+		return nil, err
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	w := &watcher{Query: query, done: ctx.Done(), stop: cancel, events: make(chan watch.Event)}
 	go func() {
 		defer t.countWatcher(-1)
 		defer close(w.events)
-		if query.Initial {
-			w.sendAll(initial, last)
-		}
+		w.open(opening, last)
 		t.feed(w, last)
 	}()
 	return w, nil
 }
 
-func (t *Tracker) resume(resourceVersion string) (version, error) {
+// begin returns what a watch is told first, and the version that it has then reached.
+func (t *Tracker) begin(query Query) (opening []change, _ version, _ error) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	return t.history.resume(resourceVersion)
+	current := t.current(query.Namespace)
+	if query.Initial {
+		for _, member := range current {
+			opening = append(opening, change{after: member})
+		}
+	}
+	if query.ResourceVersion == "" {
+		return opening, t.history.tick(), nil
+	}
+	last, isOwn, err := t.history.resume(query.ResourceVersion)
+	if isOwn || err != nil {
+		return nil, last, err
+	}
+	// Another replica may have seen what this one has not, so the watch is told of all that has lately gone, and all that there is.
+	settled := sets.New[types.UID]()
+	for _, member := range current {
+		if query.Matches(member) {
+			settled.Insert(member.UID)
+		}
+	}
+	for _, missed := range t.history.since(last) {
+		if gone := missed.before; gone != nil && query.Matches(gone) && !settled.Has(gone.UID) {
+			settled.Insert(gone.UID)
+			opening = append(opening, change{version: missed.version, before: gone})
+		}
+	}
+	for _, member := range current {
+		opening = append(opening, change{before: member, after: member})
+	}
+	return opening, t.history.tick(), nil
 }
 
 func (t *Tracker) countWatcher(more int) {
@@ -95,9 +122,9 @@ func (w *watcher) send(kind watch.EventType, object runtime.Object) {
 	}
 }
 
-func (w *watcher) sendAll(members []*v1alpha1.Member, at version) {
-	for _, member := range members {
-		w.sendChange(change{after: member})
+func (w *watcher) open(opening []change, at version) {
+	for _, change := range opening {
+		w.sendChange(change)
 	}
 	if w.Bookmark {
 		w.send(watch.Bookmark, &v1alpha1.Member{ObjectMeta: metav1.ObjectMeta{

@@ -25,7 +25,9 @@ func setting(files wire.ConfigFiles, name string) string {
 	return ""
 }
 
-func (v *volume) wantedConnections() string { return cmp.Or(setting(v.files, "connections"), "5") }
+func (v *volume) wantedConnections() string {
+	return cmp.Or(setting(v.files, "connections"), setting(v.files, "max_connections"), "5")
+}
 
 func (v *volume) startEngine() bool {
 	v.Problem, v.connections = "", v.wantedConnections()

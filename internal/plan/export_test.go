@@ -37,4 +37,4 @@ func Rehearse(t *testing.T, settled []string, last string, foresee func(Snapshot
 	return did, w.cluster.Status
 }
 
-var disruptions = regexp.MustCompile(`^(delete (Pod|PersistentVolumeClaim|StatefulSet|Secret) |switch over|resize|start a new database)`)
+var disruptions = regexp.MustCompile(`^(delete (Pod|PersistentVolumeClaim|StatefulSet|Secret) |switch over|resize|restart the engine|start a new database)`)

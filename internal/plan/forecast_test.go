@@ -18,6 +18,8 @@ import (
 func inPlannersWords(steps []v1alpha1.PlanStep) (words []string) {
 	for _, step := range steps {
 		switch text := step.Description; {
+		case strings.HasPrefix(text, "restart the engine"):
+			words = append(words, text)
 		case step.Action == v1alpha1.PlanRestart:
 			words = append(words, "delete Pod "+step.Member)
 		case strings.HasPrefix(text, "create the database"):
@@ -52,6 +54,9 @@ func TestTheForecastIsWhatTheControllerDoes(t *testing.T) {
 		{[]string{"apply 1"}, "version 1.1", "restart shop-0$"},
 		{[]string{three}, "change parameters: {reloaded: 1}", "reload the config of shop-2, reload the config of shop-1, reload the config of shop-0$"},
 		{[]string{three}, "change parameters: {buffers: 1}, replicas: 4", "start shop-3, restart shop-2"},
+		{[]string{"like-postgresql; change parameters: {max_connections: 7}"}, "change parameters: {max_connections: 9}", "restart shop-0$"},
+		{[]string{"like-postgresql; change parameters: {max_connections: 7}"}, "change parameters: {max_connections: 1}", "restart shop-0, restart the engine of shop-1, "},
+		{[]string{"like-postgresql; apply 1; change parameters: {max_connections: 7}"}, "change parameters: {max_connections: 1}", "restart shop-0$"},
 		{[]string{three}, "change resources: {requests: {cpu: 2}}", "resize shop-2 in place"},
 		{[]string{three}, "change storage: {size: 2Gi}", "grow PersistentVolumeClaim data-shop-0 to 2Gi"},
 		{[]string{three, "fill shop-1 100"}, "change storage: {size: 2Gi}", "grow"},

@@ -30,10 +30,7 @@ func (g Group) Entrance() *corev1.Pod {
 	if taker := g.group.taker(); taker != nil {
 		return taker.pod
 	}
-	if pod := g.Pod(g.group.route.Primary); pod != nil || len(g.group.members) == 0 {
-		return pod
-	}
-	return g.group.members[0].pod
+	return g.Pod(g.group.route.Primary)
 }
 
 // TakesWrites reports whether a member does.

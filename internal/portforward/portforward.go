@@ -23,6 +23,8 @@ import (
 const (
 	// pingInterval keeps a quiet session from looking idle to a load balancer on the way.
 	pingInterval = 10 * time.Second
+	// lastWords is how long a client that has finished sending, as nc does, can still get an answer.
+	lastWords = time.Second
 	// maxConnections bounds what one session can make the server hold.
 	maxConnections = 256
 )
@@ -127,7 +129,7 @@ func (s *session) splice(client httpstream.Stream, engine io.ReadWriteCloser) {
 	defer context.AfterFunc(s.ctx, func() { engine.Close() })()
 	go func() {
 		_, _ = io.Copy(engine, client) // An error is a way to hang up.
-		engine.Close()
+		time.AfterFunc(lastWords, func() { engine.Close() })
 	}()
 	_, _ = io.Copy(client, engine)
 }

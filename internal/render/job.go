@@ -87,7 +87,7 @@ func jobVariable[Order wire.Job | wire.Import](order Order) corev1.EnvVar {
 // useEngineImage has a Job's agent run beside the engine's programs.
 func (c Component) useEngineImage(pod *corev1.PodSpec, images Images) {
 	container := &pod.Containers[0]
-	pod.InitContainers = []corev1.Container{installContainer(images, container.Resources)}
+	pod.InitContainers = []corev1.Container{c.installContainer(images, container.Resources)}
 	pod.Volumes = append(pod.Volumes, scratchVolume("bin", corev1.StorageMediumDefault), scratchVolume("tmp", corev1.StorageMediumDefault))
 	container.Image, container.Command = images.mirrored(c.Image), []string{path.Join(wire.BinDir, wire.AgentProgram)}
 	container.VolumeMounts = append(container.VolumeMounts,

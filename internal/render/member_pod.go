@@ -20,7 +20,7 @@ func (c Component) memberPod(configMap string, images Images) corev1.PodSpec {
 	pod := c.basePod()
 	pod.TerminationGracePeriodSeconds = new(int64(shutdownSeconds))
 	pod.Affinity, pod.TopologySpreadConstraints = c.affinity(), c.spreadConstraints()
-	pod.InitContainers = []corev1.Container{installContainer(images, c.installResources())}
+	pod.InitContainers = []corev1.Container{c.installContainer(images, c.installResources())}
 	pod.Containers = []corev1.Container{c.databaseContainer(images)}
 	pod.Volumes = []corev1.Volume{
 		scratchVolume("bin", corev1.StorageMediumDefault),
@@ -42,11 +42,12 @@ func (c Component) memberPod(configMap string, images Images) corev1.PodSpec {
 }
 
 // installContainer copies the agent to where a container of the engine's image can run it.
-func installContainer(images Images, resources corev1.ResourceRequirements) corev1.Container {
+func (c Component) installContainer(images Images, resources corev1.ResourceRequirements) corev1.Container {
 	return corev1.Container{
 		Name:                     InstallContainer,
 		Image:                    images.Agent,
 		Args:                     []string{"install", wire.BinDir},
+		Env:                      []corev1.EnvVar{c.blueprint.clusterVariable()},
 		Resources:                resources,
 		SecurityContext:          restrictedContainer(),
 		TerminationMessagePolicy: corev1.TerminationMessageFallbackToLogsOnError,

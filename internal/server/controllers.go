@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -43,6 +44,7 @@ type controllers struct {
 	ballast   versioned.Interface
 	informers externalversions.SharedInformerFactory
 	events    record.EventBroadcaster
+	leading   atomic.Bool
 
 	catalog     *catalog.Catalog
 	observer    *observe.Observer
@@ -88,7 +90,7 @@ func newControllers(options *Options, loopback *rest.Config, storeGuard *guard.G
 	if c.observer, err = observe.New(c.host, c.informers.Ballast().V1alpha1()); err != nil {
 		return nil, err
 	}
-	legacyregistry.CustomMustRegister(&clusterMetrics{observer: c.observer})
+	legacyregistry.CustomMustRegister(&clusterMetrics{observer: c.observer, leads: c.leading.Load})
 	c.members = members.Track(c.observer, int(options.replica))
 	c.monitors, err = servicemonitor.New(servicemonitor.Config{
 		Host: c.host, Dynamic: host.dynamic, Informers: c.informers, Labels: options.monitorLabels,
@@ -137,6 +139,8 @@ func (c *controllers) observe(ctx context.Context) {
 
 // lead runs what only the leader does, and returns when ctx has ended and all of it has stopped.
 func (c *controllers) lead(ctx context.Context) {
+	c.leading.Store(true)
+	defer c.leading.Store(false)
 	var running sync.WaitGroup
 	running.Go(func() { c.copier.Run(ctx) })
 	running.Go(func() { c.definitions.Run(ctx, c.options.definitionWorkers) })

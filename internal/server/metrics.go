@@ -18,6 +18,7 @@ func clusterMetric(name, help string, labels ...string) *metrics.Desc {
 
 var (
 	clusterCount = metrics.NewDesc("ballast_clusters", "How many Clusters there are.", nil, nil, metrics.ALPHA, "")
+	isLeader     = metrics.NewDesc("ballast_leader", "1 on the replica that runs the controllers.", nil, nil, metrics.ALPHA, "")
 	clusterInfo  = clusterMetric("info", "Always 1.", "definition", "version", "phase")
 	isReady      = clusterMetric("ready", "1 while the condition Ready is true.")
 	isDegraded   = clusterMetric("degraded", "1 while the condition Degraded is true.")
@@ -28,19 +29,23 @@ var (
 	lastBackup   = clusterMetric("last_backup_timestamp_seconds", "When the newest good backup in the store of spec.backup completed.")
 )
 
-// clusterMetrics keeps nothing of its own, so every replica gives the same.
+var number = map[bool]float64{true: 1}
+
+// clusterMetrics keeps nothing of its own, so every replica says the same of a Cluster.
 type clusterMetrics struct {
 	metrics.BaseStableCollector
 	observer *observe.Observer
+	leads    func() bool
 }
 
 func (*clusterMetrics) DescribeWithStability(into chan<- *metrics.Desc) {
-	for _, metric := range []*metrics.Desc{clusterCount, clusterInfo, isReady, isDegraded, isWritable, failovers, expiration, isBackedUp, lastBackup} {
+	for _, metric := range []*metrics.Desc{isLeader, clusterCount, clusterInfo, isReady, isDegraded, isWritable, failovers, expiration, isBackedUp, lastBackup} {
 		into <- metric
 	}
 }
 
 func (m *clusterMetrics) CollectWithStability(into chan<- metrics.Metric) {
+	into <- metrics.NewLazyConstMetric(isLeader, metrics.GaugeValue, number[m.leads()])
 	if !m.observer.HasSynced() {
 		return
 	}
@@ -52,7 +57,7 @@ func (m *clusterMetrics) CollectWithStability(into chan<- metrics.Metric) {
 }
 
 func (m *clusterMetrics) collect(cluster *v1alpha1.Cluster, into chan<- metrics.Metric) {
-	status, number := cluster.Status, map[bool]float64{true: 1}
+	status := cluster.Status
 	gauge := func(metric *metrics.Desc, value float64, labels ...string) {
 		into <- metrics.NewLazyConstMetric(metric, metrics.GaugeValue, value, append([]string{cluster.Namespace, cluster.Name}, labels...)...)
 	}

@@ -24,6 +24,8 @@ type Driver struct {
 	Leaderless bool
 	// KeepsSettings is set when a running engine cannot give up a setting that it was started with.
 	KeepsSettings bool
+	// Capacities are the settings that a replica cannot have less of than its primary, with their defaults.
+	Capacities map[string]int64
 	// Dumps is set when it can back up and restore, and Imports when it can copy a running database.
 	Dumps, Imports bool
 }
@@ -34,8 +36,10 @@ var drivers = map[string]Driver{
 	"mongos":      {Admin: "root", Replication: "__system", FixedReplication: true, KeepsSettings: true, Leaderless: true},
 	"mysql-front": {Admin: "root", Replication: "ballast_replication", Leaderless: true},
 	"mysql":       {Admin: "root", Replication: "ballast_replication", Dumps: true, Imports: true},
-	"postgresql":  {Admin: "postgres", Replication: "ballast_replication", Dumps: true, Imports: true},
-	"valkey":      {Admin: "ballast_admin", Replication: "ballast_replication", AsyncOnly: true, KeepsSettings: true, Dumps: true},
+	"postgresql": {Admin: "postgres", Replication: "ballast_replication", Dumps: true, Imports: true, Capacities: map[string]int64{
+		"max_connections": 100, "max_worker_processes": 8, "max_locks_per_transaction": 64, "max_prepared_transactions": 0,
+	}},
+	"valkey": {Admin: "ballast_admin", Replication: "ballast_replication", AsyncOnly: true, KeepsSettings: true, Dumps: true},
 }
 
 // Drivers lists the drivers that the agent of this release has.

@@ -9,7 +9,7 @@ groups:
     annotations:
       summary: No replica of Ballast can be scraped. While it is down, no database fails over. Run "kubectl ballast doctor".
   - alert: BallastQueueBacklog
-    expr: max by (name) (workqueue_depth{name=~"cluster|failover|backups|copy"} and on (job, instance) ballast_clusters) > 100
+    expr: max by (name) (workqueue_depth{name=~"cluster|failover|backups|copy"} and on (job, instance) ballast_leader == 1) > 100
     for: 15m
     labels: {severity: warning}
     annotations:

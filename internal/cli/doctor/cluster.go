@@ -35,14 +35,19 @@ func (v *Visit) findClusters(ctx context.Context) error {
 		cluster, err := v.Ballast.Clusters(v.Namespace).Get(ctx, v.Cluster, metav1.GetOptions{})
 		if err == nil {
 			v.clusters = append(v.clusters, *cluster)
+		} else {
+			v.find(Failed, "cannot read Cluster %s: %v", v.Cluster, err)
 		}
-		return err
+		return nil
 	}
 	list, err := v.Ballast.Clusters(v.Namespace).List(ctx, metav1.ListOptions{})
-	if err == nil {
-		v.clusters = list.Items
+	if err != nil {
+		return err
 	}
-	return err
+	if v.clusters = list.Items; len(v.clusters) == 0 {
+		v.find(Skipped, "it has no Cluster")
+	}
+	return nil
 }
 
 func (v *Visit) checkStores(ctx context.Context) error {

@@ -1900,14 +1900,7 @@ func schema_pkg_apis_ballast_v1alpha1_ClusterPortForwardOptions(ref common.Refer
 					},
 					"member": {
 						SchemaProps: spec.SchemaProps{
-							Description: "member is the pod to reach. By default each connection goes to the component's primary of that moment.",
-							Type:        []string{"string"},
-							Format:      "",
-						},
-					},
-					"component": {
-						SchemaProps: spec.SchemaProps{
-							Description: "component is a component, or a shard such as \"shard-0\". Defaults to the main component.",
+							Description: "member is the pod of the main component to reach. By default each connection goes to the primary of that moment.",
 							Type:        []string{"string"},
 							Format:      "",
 						},

@@ -52,7 +52,7 @@ func (logStorage) NewGetOptions() (runtime.Object, bool, string) {
 
 func (s logStorage) Get(ctx context.Context, name string, query runtime.Object) (runtime.Object, error) {
 	options := query.(*v1alpha1.ClusterLogOptions)
-	pod, err := s.loop.Reach(cache.NewObjectName(request.NamespaceValue(ctx), name), options.Component, options.Member)
+	pod, err := s.loop.LogSource(cache.NewObjectName(request.NamespaceValue(ctx), name), options.Component, options.Member)
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +98,7 @@ func (s forwardStorage) Connect(ctx context.Context, name string, query runtime.
 	if err := s.requireCreate(ctx, cluster); err != nil {
 		return nil, err
 	}
-	reach := func() (*corev1.Pod, error) { return s.loop.Reach(cluster, options.Component, options.Member) }
+	reach := func() (*corev1.Pod, error) { return s.loop.Entrance(cluster, options.Member) }
 	if _, err := reach(); err != nil {
 		return nil, err
 	}

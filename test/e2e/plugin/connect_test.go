@@ -31,7 +31,7 @@ func (s shop) through(t *testing.T, address string) lab.Postgres {
 func (s shop) connects(t *testing.T) {
 	s.Run(t, "create", "role", "analyst", "--verb=get,create", "--resource=clusters.ballast.dev,clusters.ballast.dev/credentials,clusters.ballast.dev/portforward,clusters.ballast.dev/log")
 	s.Run(t, "create", "rolebinding", "analyst", "--role=analyst", "--user=analyst")
-	analyst := shop{s.With("--as=analyst")}
+	analyst := shop{s.With("--as=analyst").Env("PGSERVICE=elsewhere")}
 	assert.Contains(t, analyst.Refused(t, "logs", "shop-0"), "Forbidden")
 	lab.Eventually(t, func(c *assert.CollectT) {
 		assert.Contains(c, analyst.Plugin("logs", "shop").Stdout, "ready to accept connections")

@@ -5,6 +5,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/ballast-db/ballast/test/lab"
 )
 
 const isReady = `{.status.conditions[?(@.type=="Ready")].status}`
@@ -38,11 +40,18 @@ func (s shop) restartsStopsAndStarts(t *testing.T) {
 	assert.NotEqual(t, pod, s.Get(t, "pod/shop-0", "{.metadata.uid}"))
 	assert.Equal(t, "True", s.Get(t, "db/shop", isReady))
 
+	forwarded := s.through(t, s.StartPlugin(t, "port-forward", "shop", ":5432").Await(t, `Forwarding from (\S+)`)[1])
 	assert.Equal(t, "cluster.ballast.dev/shop stopped", s.RunPlugin(t, "stop", "shop"))
 	assert.Empty(t, s.Get(t, "pods,members", "{.items[*].metadata.name}"))
 	assert.Contains(t, s.Plugin("logs", "shop").Stderr, "the Cluster is stopped")
+	_, err := forwarded.Try("select")
+	require.Error(t, err)
 	assert.Contains(t, s.Plugin("start", "shop", "--timeout=1ms").Stderr, "gave up waiting after 1ms")
 	assert.Equal(t, "cluster.ballast.dev/shop started", s.RunPlugin(t, "start", "shop"))
+	lab.Eventually(t, func(c *assert.CollectT) {
+		_, err := forwarded.Try("select")
+		assert.NoError(c, err, "the forwarded port outlasts the stop")
+	})
 	assert.Equal(t, "True", s.Get(t, "db/shop", isReady))
 }
 

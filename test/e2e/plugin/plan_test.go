@@ -67,8 +67,11 @@ func (s shop) doesAsPlanned(t *testing.T) {
 	}
 	assert.Equal(t, planned, stop())
 	assert.Equal(t, "Cluster "+s.Namespace+"/shop would keep its spec", change.RunPlugin(t, "plan", "-f", "-"))
-	assert.Regexp(t, `(?s)- spec.accounts\[reports\].role.*Stops: +shop-3\n.*DELETES: +the login of account reports`,
-		s.Stdin(faults.Manifest("postgresql", "replicas: 3, parameters: {shared_buffers: 32MB}")).RunPlugin(t, "plan", "-f", "-"))
+	const shrinks = `(?s)- spec.accounts\[reports\].role.*Stops: +shop-3\n.*DELETES: +the login of account reports`
+	smaller := s.Stdin(faults.Manifest("postgresql", "replicas: 3, parameters: {shared_buffers: 32MB}"))
+	assert.Regexp(t, shrinks, smaller.RunPlugin(t, "plan", "-f", "-"))
+	assert.Regexp(t, shrinks, smaller.RunPlugin(t, "plan", "-f", "-", "--server-side"))
+	assert.Regexp(t, "(?s)would be refused.*conflict", smaller.Plugin("plan", "-f", "-", "--server-side", "--field-manager=another").Stdout)
 }
 
 func (s shop) plansRefusals(t *testing.T) {
@@ -79,11 +82,12 @@ func (s shop) plansRefusals(t *testing.T) {
 	s.Await(t, "quota/clusters", "{.status.used}", `"1"`)
 	another := s.RunPlugin(t, "create", "another", "--definition=valkey", "--dry-run", "-o", "yaml")
 	for manifest, want := range map[string]string{
-		faults.Manifest("postgresql", "parameters: {work_men: 1}, replicas: 99"): `(?s)! spec.replicas: .*! spec.parameters\[work_men\]: .*did you mean "work_mem"`,
-		faults.Manifest("postgresql", "replica: 2"):                              `unknown field "spec.replica"`,
-		faults.Manifest("postgresql", "accounts: {name: a}"):                     `accounts`,
-		faults.Manifest("mysql", "replicas: 1"):                                  `spec.definition`,
-		another:                                                                  `exceeded quota`,
+		faults.Manifest("postgresql", "parameters: {work_men: 1}, replicas: 99"):                                `(?s)! spec.replicas: .*! spec.parameters\[work_men\]: .*did you mean "work_mem"`,
+		faults.Manifest("postgresql", "replica: 2"):                                                             `unknown field "spec.replica"`,
+		faults.Manifest("postgresql", "accounts: {name: a}"):                                                    `accounts`,
+		faults.Manifest("mysql", "replicas: 1"):                                                                 `spec.definition`,
+		strings.Replace(faults.Manifest("postgresql", ""), "name: shop", `name: shop, resourceVersion: "1"`, 1): `out of date`,
+		another: `exceeded quota`,
 	} {
 		refused := plan(manifest)
 		assert.Equal(t, 1, refused.Status, manifest)
@@ -91,6 +95,12 @@ func (s shop) plansRefusals(t *testing.T) {
 		assert.Regexp(t, want, refused.Stdout)
 	}
 	s.Run(t, "delete", "quota/clusters")
+
+	for manifest, want := range map[string]string{
+		"": "no object", strings.Replace(another, "ballast.dev", "ballast.io", 1): "no such kind", another + "\n---\n" + another: "twice",
+	} {
+		require.ErrorContains(t, plan(manifest).Err, want)
+	}
 
 	// As an editor on Windows saves it, with another kind in it.
 	saved := "\ufeff" + strings.ReplaceAll("{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}\n---\n"+another+"\n", "\n", "\r\n")

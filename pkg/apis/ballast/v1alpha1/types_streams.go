@@ -43,10 +43,7 @@ type ClusterLogOptions struct {
 type ClusterPortForwardOptions struct {
 	metav1.TypeMeta `json:",inline"`
 
-	// member is the pod to reach. By default each connection goes to the component's primary of that moment.
+	// member is the pod of the main component to reach. By default each connection goes to the primary of that moment.
 	// +optional
 	Member string `json:"member,omitempty"`
-	// component is a component, or a shard such as "shard-0". Defaults to the main component.
-	// +optional
-	Component string `json:"component,omitempty"`
 }

@@ -1629,13 +1629,6 @@ func autoConvert_url_Values_To_v1alpha1_ClusterPortForwardOptions(in *url.Values
 	} else {
 		out.Member = ""
 	}
-	if values, ok := map[string][]string(*in)["component"]; ok && len(values) > 0 {
-		if err := runtime.Convert_Slice_string_To_string(&values, &out.Component, s); err != nil {
-			return err
-		}
-	} else {
-		out.Component = ""
-	}
 	return nil
 }
 

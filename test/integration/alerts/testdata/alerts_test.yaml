@@ -14,7 +14,9 @@ tests:
         summary: "No replica of Ballast can be scraped. While it is down, no database fails over. Run \"kubectl ballast doctor\"."
 - interval: 1m
   input_series:
-  - {series: 'ballast_clusters{job="ballast", instance="0"}', values: '1x40'}
+  - {series: 'ballast_leader{job="ballast", instance="0"}', values: '1x40'}
+  - {series: 'ballast_leader{job="ballast", instance="1"}', values: '0x40'}
+  - {series: 'workqueue_depth{job="ballast", instance="1", name="cluster"}', values: '500x40'}
   - {series: 'workqueue_depth{job="ballast", instance="0", name="cluster"}', values: '3x19 500x20'}
   - {series: 'workqueue_depth{job="other", instance="0", name="copy"}', values: '500x40'}
   alert_rule_test:
