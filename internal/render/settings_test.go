@@ -57,7 +57,7 @@ func TestJobsInheritWhatApplies(t *testing.T) {
 	assert.Len(t, pod.Tolerations, 1)
 	assert.Equal(t, []int64{7, 999}, []int64{*pod.SecurityContext.RunAsUser, *pod.SecurityContext.FSGroup})
 	assert.Equal(t, &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{}}, pod.Affinity)
-	assert.Empty(t, pod.Containers[0].Env)
+	assert.Equal(t, []corev1.EnvVar{{Name: "BALLAST_CLUSTER", Value: "ns/shop"}}, pod.Containers[0].Env)
 }
 
 func TestAnEmptySecurityContextLeavesIDsToThePlatform(t *testing.T) {

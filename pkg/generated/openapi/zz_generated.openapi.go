@@ -6,6 +6,7 @@
 package openapi
 
 import (
+	v1alpha1 "github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 	v1 "k8s.io/api/autoscaling/v1"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
@@ -16,8 +17,6 @@ import (
 	version "k8s.io/apimachinery/pkg/version"
 	common "k8s.io/kube-openapi/pkg/common"
 	spec "k8s.io/kube-openapi/pkg/validation/spec"
-
-	v1alpha1 "github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
 
 func generatedDefinitions(ref common.ReferenceCallback) map[string]common.OpenAPIDefinition {
@@ -552,7 +551,7 @@ func schema_pkg_apis_ballast_v1alpha1_Account(ref common.ReferenceCallback) comm
 							},
 						},
 						SchemaProps: spec.SchemaProps{
-							Description: "sourceRanges are the only addresses that the account may connect from, such as \"10.0.0.0/8\". Without any it may connect from all.",
+							Description: "sourceRanges are the only addresses that the account may connect from, such as \"10.0.0.0/8\". Without any it may connect from all. A connection through portforward comes from the member's own address.",
 							Type:        []string{"array"},
 							Items: &spec.SchemaOrArray{
 								Schema: &spec.Schema{

@@ -92,6 +92,11 @@ func thirdShardComesAndGoes(t *testing.T, r *faults.Rig) {
 	lab.Eventually(t, func(c *assert.CollectT) { assert.Greater(c, statusOf(c, r, "shard-2").Epoch, before.Epoch) })
 	r.RequireWhole(t)
 
+	assert.Contains(t, r.Refused(t, "get", "--raw=/apis/ballast.dev/v1alpha1/namespaces/"+r.Namespace+"/clusters/shop/portforward?member=shop-config-0"), "not of the main component")
+	r.AwaitReady(t, "shop")
+	plan := r.Stdin(faults.Manifest("mongodb", "components: [{name: shard, shards: 2}]")).RunPlugin(t, "plan", "-f", "-", "--server-side", "--field-manager=test", "--force-conflicts")
+	assert.Regexp(t, `(?s)run Job shop-shard-2-drain-.*Restarts: +none.*(DELETES: +the volume of PersistentVolumeClaim data-shop-shard-2-\d\n?){3}$`, plan)
+
 	setShards(t, r, "2")
 	r.Await(t, "db/shop", `{.status.conditions[?(@.type=="Ready")].message}`, "drains shard-2: ranges left: 1")
 	assert.EqualValues(t, 3, statusOf(t, r, "shard-2").ReadyReplicas)

@@ -58,6 +58,7 @@ func TestThreeReplicas(t *testing.T) {
 	in.requireUntouched(t)
 
 	in.take(t,
+		step{"members from each replica", false, (*installation).agreesOnMembers},
 		step{"leader's node powered off", false, (*installation).losesLeadersNode},
 		step{"each node powered off", true, (*installation).losesEachNode},
 		step{"one volume wiped", true, wipes(0)},

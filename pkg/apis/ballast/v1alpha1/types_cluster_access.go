@@ -25,7 +25,7 @@ type Account struct {
 	// +optional
 	SecretName string `json:"secretName,omitempty"`
 	// sourceRanges are the only addresses that the account may connect from, such as "10.0.0.0/8".
-	// Without any it may connect from all.
+	// Without any it may connect from all. A connection through portforward comes from the member's own address.
 	// +optional
 	// +listType=atomic
 	SourceRanges []string `json:"sourceRanges,omitempty"`

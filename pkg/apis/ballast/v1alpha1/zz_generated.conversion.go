@@ -9,11 +9,10 @@ import (
 	url "net/url"
 	unsafe "unsafe"
 
+	ballast "github.com/ballast-db/ballast/pkg/apis/ballast"
 	v1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	conversion "k8s.io/apimachinery/pkg/conversion"
 	runtime "k8s.io/apimachinery/pkg/runtime"
-
-	ballast "github.com/ballast-db/ballast/pkg/apis/ballast"
 )
 
 func init() {

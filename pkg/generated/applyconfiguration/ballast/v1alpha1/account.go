@@ -26,7 +26,7 @@ type AccountApplyConfiguration struct {
 	// "<cluster>-<name>" in lower case, with '-' for '_'.
 	SecretName *string `json:"secretName,omitempty"`
 	// sourceRanges are the only addresses that the account may connect from, such as "10.0.0.0/8".
-	// Without any it may connect from all.
+	// Without any it may connect from all. A connection through portforward comes from the member's own address.
 	SourceRanges []string `json:"sourceRanges,omitempty"`
 }
 

@@ -3,13 +3,12 @@
 package v1alpha1
 
 import (
+	ballastv1alpha1 "github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
+	internal "github.com/ballast-db/ballast/pkg/generated/applyconfiguration/internal"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	types "k8s.io/apimachinery/pkg/types"
 	managedfields "k8s.io/apimachinery/pkg/util/managedfields"
 	v1 "k8s.io/client-go/applyconfigurations/meta/v1"
-
-	ballastv1alpha1 "github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
-	internal "github.com/ballast-db/ballast/pkg/generated/applyconfiguration/internal"
 )
 
 // ClusterApplyConfiguration represents a declarative configuration of the Cluster type for use

@@ -6,16 +6,15 @@ import (
 	context "context"
 	time "time"
 
+	apisballastv1alpha1 "github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
+	versioned "github.com/ballast-db/ballast/pkg/generated/clientset/versioned"
+	internalinterfaces "github.com/ballast-db/ballast/pkg/generated/informers/externalversions/internalinterfaces"
+	ballastv1alpha1 "github.com/ballast-db/ballast/pkg/generated/listers/ballast/v1alpha1"
 	v1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	runtime "k8s.io/apimachinery/pkg/runtime"
 	schema "k8s.io/apimachinery/pkg/runtime/schema"
 	watch "k8s.io/apimachinery/pkg/watch"
 	cache "k8s.io/client-go/tools/cache"
-
-	apisballastv1alpha1 "github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
-	versioned "github.com/ballast-db/ballast/pkg/generated/clientset/versioned"
-	internalinterfaces "github.com/ballast-db/ballast/pkg/generated/informers/externalversions/internalinterfaces"
-	ballastv1alpha1 "github.com/ballast-db/ballast/pkg/generated/listers/ballast/v1alpha1"
 )
 
 // MemberInformer provides access to a shared informer and lister for

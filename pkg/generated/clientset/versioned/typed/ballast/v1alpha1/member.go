@@ -5,12 +5,11 @@ package v1alpha1
 import (
 	context "context"
 
+	ballastv1alpha1 "github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
+	scheme "github.com/ballast-db/ballast/pkg/generated/clientset/versioned/scheme"
 	v1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	watch "k8s.io/apimachinery/pkg/watch"
 	gentype "k8s.io/client-go/gentype"
-
-	ballastv1alpha1 "github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
-	scheme "github.com/ballast-db/ballast/pkg/generated/clientset/versioned/scheme"
 )
 
 // MembersGetter has a method to return a MemberInterface.

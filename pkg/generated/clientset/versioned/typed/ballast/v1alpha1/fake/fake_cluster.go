@@ -5,14 +5,13 @@ package fake
 import (
 	context "context"
 
+	v1alpha1 "github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
+	ballastv1alpha1 "github.com/ballast-db/ballast/pkg/generated/applyconfiguration/ballast/v1alpha1"
+	typedballastv1alpha1 "github.com/ballast-db/ballast/pkg/generated/clientset/versioned/typed/ballast/v1alpha1"
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	v1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	gentype "k8s.io/client-go/gentype"
 	testing "k8s.io/client-go/testing"
-
-	v1alpha1 "github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
-	ballastv1alpha1 "github.com/ballast-db/ballast/pkg/generated/applyconfiguration/ballast/v1alpha1"
-	typedballastv1alpha1 "github.com/ballast-db/ballast/pkg/generated/clientset/versioned/typed/ballast/v1alpha1"
 )
 
 // fakeClusters implements ClusterInterface

@@ -3,10 +3,9 @@
 package fake
 
 import (
-	gentype "k8s.io/client-go/gentype"
-
 	v1alpha1 "github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 	ballastv1alpha1 "github.com/ballast-db/ballast/pkg/generated/clientset/versioned/typed/ballast/v1alpha1"
+	gentype "k8s.io/client-go/gentype"
 )
 
 // fakeMembers implements MemberInterface
