@@ -140,25 +140,29 @@ func (m *model) runAgents() {
 			g.followRoster(working)
 		}
 		for _, pod := range working {
-			// With its primary out of order, a member's own last word is the better guess.
-			if last := m.Members[pod].Report; g.DataID != "" && !isLed && last != nil {
-				last = new(*last)
-				last.Config, last.Secrets = m.agents[pod].config, digest
-				m.Members[pod] = plan.Member{Report: last}
-				continue
-			}
-			if a := m.agents[pod]; isLed && a.isNew {
+			a := m.agents[pod]
+			if isLed && a.isNew {
 				a.config.RestartDue = len(a.config.Withheld) > 0 && (pod == g.Primary || !m.agents[g.Primary].hasOldCapacities())
 			}
-			report := g.reportOf(pod, working)
-			report.Record.Owner = wire.Owner{Namespace: m.Cluster.Namespace, Cluster: m.Cluster.Name, Component: surveyed.Name()}
-			report.Config, report.Space, report.Secrets = m.agents[pod].config, m.agents[pod].space, digest
-			if surveyed.IsLeaderless() {
-				report.State = wire.StateServing
-			}
+			report := m.wordOf(pod, surveyed, working)
+			report.Config, report.Space, report.Secrets = a.config, a.space, digest
 			m.Members[pod] = plan.Member{Report: &report}
 		}
 	}
+}
+
+func (m *model) wordOf(pod string, surveyed plan.Group, working []string) wire.Report {
+	g := m.groups[surveyed.Name()]
+	// With its primary out of order, a member's own last word is the better guess.
+	if last := m.Members[pod].Report; g.DataID != "" && !slices.Contains(working, g.Primary) && last != nil {
+		return *last
+	}
+	report := g.reportOf(pod, working)
+	report.Record.Owner = wire.Owner{Namespace: m.Cluster.Namespace, Cluster: m.Cluster.Name, Component: surveyed.Name()}
+	if surveyed.IsLeaderless() {
+		report.State = wire.StateServing
+	}
+	return report
 }
 
 // groupOf takes claims that an earlier Cluster left to hold its database.

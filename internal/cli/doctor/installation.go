@@ -126,11 +126,12 @@ func (v *Visit) checkStorageClasses(ctx context.Context) error {
 // checkDefinitions is also a real request, which fails where an APIService only looks available, as with a wrong caBundle.
 func (v *Visit) checkDefinitions(ctx context.Context) error {
 	definitions, err := v.Ballast.ClusterDefinitions().List(ctx, metav1.ListOptions{})
-	if apierrors.IsServiceUnavailable(err) {
+	switch {
+	case apierrors.IsServiceUnavailable(err):
 		return fmt.Errorf("kube-apiserver gets no answer from APIService %s, which is for whoever runs Ballast to mend: %w", apiService, err)
-	} else if apierrors.IsNotFound(err) {
+	case apierrors.IsNotFound(err):
 		return errors.New("Kubernetes does not serve it, so it is not installed") //nolint:staticcheck // It is a name.
-	} else if err != nil {
+	case err != nil:
 		return err
 	}
 	usable := 0
