@@ -160,7 +160,8 @@ func (m *model) remove(object plan.Object) {
 	for _, pod := range all[*corev1.Pod](m) {
 		if metav1.IsControlledBy(pod, object) {
 			if _, isSet := object.(*appsv1.StatefulSet); isSet {
-				m.noteStop(pod)
+				m.ran.Delete(pod.Name)
+				m.note(v1alpha1.PlanStop, pod.Name, "stop %s", pod.Name)
 			}
 			m.remove(pod)
 		}

@@ -41,7 +41,7 @@ var (
 		{"primary-engine-killed", false, survives(faults.KillEngine)},
 		{"primary-node-powered-off", false, survives(faults.PowerOff)},
 		{"primary-node-cut-off", false, survives(faults.Cut)},
-		{"replica-volume-wiped", true, (*suite).refillsReplica},
+		{"replica-volume-wiped", false, (*suite).refillsReplica},
 		{"primary-volume-wiped", false, survives(faults.WipeVolume)},
 		{"rebuild", false, (*suite).rebuilds},
 	}

@@ -1,8 +1,10 @@
 package postgresql
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -43,5 +45,7 @@ func TestReplicationVerifiesItsSource(t *testing.T) {
 }
 
 func TestTheServerKnowsTheDriversAccounts(t *testing.T) {
-	assert.Equal(t, wire.Driver{Admin: adminRole, Replication: replicationRole, Dumps: true, Imports: true}, wire.DriverNamed("postgresql"))
+	known := wire.DriverNamed("postgresql")
+	assert.Equal(t, wire.Driver{Admin: adminRole, Replication: replicationRole, Dumps: true, Imports: true, Capacities: known.Capacities}, known)
+	assert.Equal(t, slices.Sorted(maps.Keys(capacityLabels)), slices.Sorted(maps.Keys(known.Capacities)))
 }

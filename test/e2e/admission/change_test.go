@@ -18,6 +18,8 @@ func TestExistingCluster(t *testing.T) {
 	t.Parallel()
 	k := lab.NewNamespace(t)
 	k.Stdin(postgres("shop", "replicas: 1", noVolumes, "version: 17", "parameters: {work_mem: 8MB}")).Run(t, "apply", "--server-side", "--filename=-")
+	// kubectl replace conflicts with a write of the status, and this wait is the last to come.
+	k.Await(t, "db/shop", "{.status.replicas} {.status.waits[*].reason} {.status.certificates[0].name}", "1 StorageClassMissing AccountsPending serving")
 
 	t.Run("keeps what an update leaves out, but for parameters", func(t *testing.T) {
 		stored := k.Get(t, "db/shop", "{.spec}")

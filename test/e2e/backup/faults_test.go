@@ -40,7 +40,7 @@ func metrics(t *testing.T) string {
 
 // TestTwoLives takes one name through two Clusters, and the second through a store that turns its keys down.
 func TestTwoLives(t *testing.T) {
-	lab.Share(t)
+	lab.LeaveToSoak(t)
 	k, elsewhere := withStore(t), withStore(t)
 	k.Apply(t, single("shop", "postgresql", ""))
 	k.AwaitReady(t, "shop")

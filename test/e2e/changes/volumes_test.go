@@ -66,6 +66,7 @@ func (s shop) fileSystemKiB(t *testing.T, pod string) (size int) {
 }
 
 func (s shop) capsTheLog(t *testing.T) {
+	lab.LeaveToSoak(t)
 	const away = "shop-2"
 	s.Run(t, "create", "quota", "pods", "--hard=pods=0")
 	s.Await(t, "quota/pods", "{.status.hard.pods}", "0")

@@ -46,7 +46,7 @@ func TestNDBOnStandIns(t *testing.T) {
 }
 
 func TestYDBOnStandIns(t *testing.T) {
-	lab.Share(t)
+	lab.LeaveToSoak(t)
 	offerStandIn(t, "ydb", "1.0", ydbStandIn, "storage", "database")
 	play(t, "testdata/ydb.txt", func(k lab.Kubectl) {
 		assert.NotContains(t, k.Get(t, "pvc", "{.items[*].metadata.name}"), "data-shop-0")

@@ -3,6 +3,7 @@ package components_test
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 	"testing"
 
@@ -94,7 +95,12 @@ func thirdShardComesAndGoes(t *testing.T, r *faults.Rig) {
 
 	assert.Contains(t, r.Refused(t, "get", "--raw=/apis/ballast.dev/v1alpha1/namespaces/"+r.Namespace+"/clusters/shop/portforward?member=shop-config-0"), "not of the main component")
 	r.AwaitReady(t, "shop")
-	plan := r.Stdin(faults.Manifest("mongodb", "components: [{name: shard, shards: 2}]")).RunPlugin(t, "plan", "-f", "-", "--server-side", "--field-manager=test", "--force-conflicts")
+	smaller := r.Cluster(t)
+	smaller.APIVersion, smaller.Kind, smaller.ResourceVersion = v1alpha1.SchemeGroupVersion.String(), "Cluster", ""
+	smaller.Spec.Components[slices.IndexFunc(smaller.Spec.Components, func(c v1alpha1.ClusterComponent) bool { return c.Name == "shard" })].Shards = new(int32(2))
+	manifest, err := json.Marshal(smaller)
+	require.NoError(t, err)
+	plan := r.Stdin(string(manifest)).RunPlugin(t, "plan", "-f", "-")
 	assert.Regexp(t, `(?s)run Job shop-shard-2-drain-.*Restarts: +none.*(DELETES: +the volume of PersistentVolumeClaim data-shop-shard-2-\d\n?){3}$`, plan)
 
 	setShards(t, r, "2")

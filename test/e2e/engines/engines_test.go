@@ -21,7 +21,7 @@ var scenarios = map[string][]conformance.Scenario{
 	"mysql": {
 		{Name: "network-drops-briefly", Short: true, Run: networkDropsBriefly},
 		{Name: "network-drops-for-long", Run: networkDropsForLong},
-		{Name: "replica-is-written-to", Short: true, Run: replicaIsWrittenTo},
+		{Name: "replica-is-written-to", Run: replicaIsWrittenTo},
 	},
 }
 

@@ -53,6 +53,7 @@ func nodeCutOff(t *testing.T, r *faults.PostgresRig) {
 }
 
 func nodeGoneForGood(t *testing.T, r *faults.PostgresRig) {
+	lab.LeaveToSoak(t)
 	old := r.ExposePrimary(t)
 	epoch, pod, node := r.Epoch(), r.Get(t, "pod/"+old, "{.metadata.uid}"), r.NodeOf(t, old)
 	mostEndpoints := watchWriteEndpoints(t, r)

@@ -15,6 +15,7 @@ import (
 )
 
 func TestAuditLogNamesTheRequester(t *testing.T) {
+	lab.LeaveToSoak(t)
 	kubectl := lab.NewNamespace(t)
 	token := fixture.ViewerToken(t, kubectl)
 	kubectl.Run(t, "create", "rolebinding", "alice", "--clusterrole=edit", "--user=alice")
