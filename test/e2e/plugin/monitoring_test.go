@@ -81,7 +81,11 @@ func (s shop) startPrometheus(t *testing.T) func(require.TestingT, string) int {
 	token := s.Run(t, "create", "token", "prometheus")
 	config := fmt.Sprintf("{global: {scrape_interval: 2s}, rule_files: [%q], scrape_configs: [%s, %s]}",
 		filepath.Join(lab.Root(), "artifacts/chart/monitoring/alerts.yaml"), scrapeJob(t, faults.System, "ballast", token), scrapeJob(t, s.Kubectl, "shop-members", token))
-	const node, address = lab.Node("node1"), "127.0.0.1:19090"
+	const node = lab.Node("node1")
+	free, err := node.Listen()
+	require.NoError(t, err)
+	address := fmt.Sprint("127.0.0.1:", free.Addr().(*net.TCPAddr).Port)
+	require.NoError(t, free.Close())
 	lab.Start(t, node.Command(t.Context(), lab.InRepository(t, "hack/tools", "prometheus")+"/prometheus",
 		"--config.file="+write(t, config), "--storage.tsdb.path="+t.TempDir(), "--web.listen-address="+address)).Await(t, "ready to receive web requests")
 	client := http.Client{Transport: &http.Transport{DialContext: node.Dial}}
