@@ -65,10 +65,10 @@ func requestsOn(t *testing.T, resource metav1.APIResource, collection, item stri
 	switch resource.Name {
 	case "clusters/log": // A pod that has no node has an empty one.
 		return []request{{resource: resource.Name, verb: "get", method: http.MethodGet, path: item, allowed: []int{http.StatusOK, http.StatusNoContent}}}
-	case "clusters/portforward": // These ask for no upgrade.
+	case "clusters/portforward": // This Cluster has no primary.
 		return []request{
-			{resource: resource.Name, verb: "get", method: http.MethodGet, path: item, allowed: []int{http.StatusBadRequest}},
-			{resource: resource.Name, verb: "create", method: http.MethodPost, path: item, allowed: []int{http.StatusBadRequest}},
+			{resource: resource.Name, verb: "get", method: http.MethodGet, path: item, allowed: []int{http.StatusConflict}},
+			{resource: resource.Name, verb: "create", method: http.MethodPost, path: item, allowed: []int{http.StatusConflict}},
 		}
 	}
 	if slices.Equal(resource.Verbs, []string{"create"}) {
