@@ -56,6 +56,8 @@ type agent struct {
 	// hints are the addresses that came with the last promotion.
 	hints    watched[[]wire.Address]
 	handover watched[handover]
+	// storingBeat is held while what a heartbeat brought is being stored.
+	storingBeat sync.Mutex
 	// leaving is set once the agent has been told to shut down.
 	leaving atomic.Bool
 

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
@@ -59,6 +60,15 @@ func (p *peers) reports() map[string]wire.Report {
 		}
 	}
 	return reports
+}
+
+func (p *peers) anyIsStoring(voters []wire.Member) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.ContainsFunc(voters, func(voter wire.Member) bool {
+		answer := p.answers[voter.Name]
+		return p.fresh(answer) && answer.refusal == stillStoring
+	})
 }
 
 // describe explains a wait for some voters. It returns nothing if there are none.

@@ -37,9 +37,12 @@ type member struct {
 	// synced is set while a replica streams through a relay.
 	synced atomic.Pointer[synced]
 
-	// mu orders changes to the record.
+	// deciding orders changes to the record, and is held while the volume is written.
+	deciding sync.Mutex
+	volume   *volume
+
+	// mu is never held that long, so a slow volume does not make the member deaf.
 	mu     sync.Mutex
-	volume *volume
 	opened bool
 	vigil  failover.Vigil
 }
@@ -99,20 +102,21 @@ func (m *member) isOpen() bool {
 }
 
 // decide stores the record that decision returns, and only then lets anyone see it. If the decision
-// stands, accepted runs before any other is taken.
+// stands, accepted runs under mu, before any other is taken.
 func (m *member) decide(decision func(wire.Record) (wire.Record, error), accepted func()) error {
+	m.deciding.Lock()
+	defer m.deciding.Unlock()
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	report := m.report.get()
-	if !m.opened {
-		return &wire.RefusedError{Reason: report.Problem}
-	}
-	record, err := decision(report.Record)
+	record, err := m.consider(decision)
 	if err != nil {
-		return &wire.RefusedError{Reason: err.Error()}
+		return err
 	}
-	if !reflect.DeepEqual(record, report.Record) {
-		if err := m.volume.writeRecord(record); err != nil {
+	if !reflect.DeepEqual(record, m.record()) {
+		m.mu.Unlock()
+		err := m.volume.writeRecord(record)
+		m.mu.Lock()
+		if err != nil {
 			return fmt.Errorf("storing the record: %w", err)
 		}
 		slog.Info("Stored the record", "data", record.Data, "epoch", record.Epoch, "voters", record.Voters)
@@ -122,6 +126,19 @@ func (m *member) decide(decision func(wire.Record) (wire.Record, error), accepte
 		accepted()
 	}
 	return nil
+}
+
+// consider returns what decision makes of the record that is on show. Its caller holds mu.
+func (m *member) consider(decision func(wire.Record) (wire.Record, error)) (wire.Record, error) {
+	report := m.report.get()
+	if !m.opened {
+		return report.Record, &wire.RefusedError{Reason: report.Problem}
+	}
+	record, err := decision(report.Record)
+	if err != nil {
+		return record, &wire.RefusedError{Reason: err.Error()}
+	}
+	return record, nil
 }
 
 // amend changes the record, unless the member has left the term that it saw in before.

@@ -72,22 +72,6 @@ func (a *agent) acceptResign(order wire.Resign) error {
 	}, func() { a.askHandover(handover{epoch: order.Epoch, successor: order.Successor}) })
 }
 
-func (a *agent) acceptHeartbeat(beat wire.Heartbeat) error {
-	return a.member.decide(func(record wire.Record) (wire.Record, error) {
-		if err := checkIP(beat.PrimaryIP); err != nil {
-			return record, err
-		}
-		return failover.Follow(record, a.config.Engine.Name, beat)
-	}, func() {
-		a.member.heard(beat.Resigned, beat.Successor)
-		last := a.member.primary.get()
-		a.member.primary.set(beat)
-		if beat.Serving != last.Serving || beat.Epoch != last.Epoch || beat.PrimaryIP != last.PrimaryIP || beat.Prods != last.Prods || beat.Dismissed != last.Dismissed {
-			a.member.announce()
-		}
-	})
-}
-
 func checkAddresses(addresses []wire.Address) error {
 	for _, address := range addresses {
 		if err := checkIP(address.IP); err != nil {

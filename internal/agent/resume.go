@@ -47,7 +47,11 @@ func (l *leader) mayResume() bool {
 	awaited := failover.AwaitedToResume(l.peers.view())
 	complaint := l.peers.describe("takes no writes until more of the voters confirm that it is still the primary", awaited)
 	l.member.setProblem(peerProblem, l.stalled.voice(complaint))
-	l.standing.setIsolated(len(awaited) > 0 && time.Since(l.began) >= l.config.Timing.Lease())
+	limit := l.config.Timing.Lease()
+	if l.peers.anyIsStoring(awaited) {
+		limit = max(limit, failover.VolumeLimit) // Another primary would wait for that volume too.
+	}
+	l.standing.setIsolated(len(awaited) > 0 && time.Since(l.began) >= limit)
 	return len(awaited) == 0
 }
 

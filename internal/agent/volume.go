@@ -3,9 +3,11 @@ package agent
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
 )
 
@@ -15,6 +17,8 @@ const (
 	buildingName  = "data.new"
 	discardedName = "data.old"
 )
+
+const syncWidth = 32
 
 type volume struct {
 	dir string
@@ -85,11 +89,30 @@ func (v *volume) complete(fill func(dir string) error) error {
 	if err := fill(v.path(buildingName)); err != nil {
 		return err
 	}
-	// One call for the file system is far quicker than one for each of a thousand files.
-	if err := unix.Syncfs(int(v.root.Fd())); err != nil {
+	if err := syncTree(v.path(buildingName)); err != nil {
 		return fmt.Errorf("syncing the volume: %w", err)
 	}
 	return v.rename(buildingName, dataName)
+}
+
+// syncTree does not use syncfs, which on a volume that is a directory of the node's flushes all that its
+// neighbours have written. Files that are synced together share the journal's commits.
+func syncTree(root string) error {
+	var syncing errgroup.Group
+	syncing.SetLimit(syncWidth)
+	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && (entry.IsDir() || entry.Type().IsRegular()) {
+			syncing.Go(func() error {
+				file, err := os.Open(path)
+				if err != nil {
+					return err
+				}
+				return errors.Join(file.Sync(), file.Close())
+			})
+		}
+		return err
+	})
+	return errors.Join(err, syncing.Wait())
 }
 
 // discard gives up the data directory. The next build frees its space.

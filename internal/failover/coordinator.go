@@ -7,8 +7,12 @@ import (
 	"github.com/ballast-db/ballast/internal/wire"
 )
 
-// takeoverDelay is how long an election may stand still before a coordinator begins another.
-const takeoverDelay = 3 * time.Second
+const (
+	// takeoverDelay is how long an election may stand still before a coordinator begins another.
+	takeoverDelay = 3 * time.Second
+	// maxDoublings lets that grow past the VolumeLimit.
+	maxDoublings = 3
+)
 
 // Coordinator elects primaries for one replication group. Any number may run at once, and any may
 // die at any point: epochs make rivals safe, and Delay only makes them rare.
@@ -22,6 +26,8 @@ type Coordinator struct {
 	election *election
 	// lastEpoch is the highest that this Coordinator has asked for.
 	lastEpoch int64
+	// calmEpoch is the highest that there was when this Coordinator last saw no need for a primary.
+	calmEpoch int64
 	// suspicion is the need for a primary that has been seen since suspectedAt.
 	suspicion   suspicion
 	suspectedAt time.Time
@@ -59,12 +65,15 @@ func (c *Coordinator) Next(scene Scene, now time.Time) Decision {
 	if outlook.SelfElecting {
 		return Decision{}
 	}
+	if c.election == nil && outlook.Cause == "" || c.calmEpoch == 0 {
+		c.calmEpoch = max(c.lastEpoch, outlook.Epoch)
+	}
 	if e := c.election; e != nil {
 		if report := scene.Reports[e.chosen]; report.Leads() && report.Record.Epoch == e.fence.Epoch {
 			c.election = nil
 			return Decision{Elected: &Result{Primary: e.chosen, Epoch: e.fence.Epoch, Cause: e.cause}, Busy: true}
 		}
-		if !e.isLost(scene, outlook, takeoverDelay+c.Delay, now) {
+		if !e.isLost(scene, outlook, c.patience(outlook)+c.Delay, now) {
 			return c.advance(scene, outlook, now)
 		}
 		c.election = nil
@@ -74,6 +83,13 @@ func (c *Coordinator) Next(scene Scene, now time.Time) Decision {
 	}
 	c.begin(scene, outlook, outlook.Cause, now)
 	return c.advance(scene, outlook, now)
+}
+
+// patience doubles with each election in a row that fails. Members whose volumes take longer than a
+// fixed time to store an epoch would never see one through.
+func (c *Coordinator) patience(outlook Outlook) time.Duration {
+	failed := max(c.lastEpoch, outlook.Epoch) - c.calmEpoch - 1
+	return takeoverDelay << min(max(failed, 0), maxDoublings)
 }
 
 func (c *Coordinator) advance(scene Scene, outlook Outlook, now time.Time) Decision {
@@ -113,7 +129,7 @@ func (c *Coordinator) isDue(scene Scene, outlook Outlook, now time.Time) bool {
 	}
 	delay := c.Delay
 	if outlook.Cause == CauseUnclaimed {
-		delay += takeoverDelay
+		delay += c.patience(outlook)
 	}
 	return now.Sub(c.suspectedAt) >= delay
 }
