@@ -53,9 +53,8 @@ func (a *agent) tellApplied(w http.ResponseWriter, r *http.Request) {
 
 // giveDump runs beside the supervisor, and ends with the member's term.
 func (a *agent) giveDump(w http.ResponseWriter, r *http.Request) {
-	var order wire.Dump
-	if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxOrderSize)).Decode(&order); err != nil {
-		http.Error(w, err.Error(), http.StatusBadRequest)
+	order, ok := wire.ReadOrder[wire.Dump](w, r)
+	if !ok {
 		return
 	}
 	dumper, term, err := a.dumper()

@@ -2,8 +2,6 @@ package agent
 
 import (
 	"crypto/tls"
-	"encoding/json"
-	"errors"
 	"log/slog"
 	"net"
 	"net/http"
@@ -13,11 +11,7 @@ import (
 	"github.com/ballast-db/ballast/internal/wire"
 )
 
-const (
-	// maxOrderSize has room for all that a ConfigMap holds, as JSON.
-	maxOrderSize = 8 << 20
-	ioTimeout    = 10 * time.Second
-)
+const ioTimeout = 10 * time.Second
 
 // serve answers the protocol, the kubelet's probe and scrapes until stop is called.
 func (a *agent) serve() (stop func(), err error) {
@@ -52,19 +46,19 @@ func serveOn(listener net.Listener, handler http.Handler) (stop func()) {
 func (a *agent) routes() http.Handler {
 	mux, report := http.NewServeMux(), a.member.report.get
 	mux.Handle("GET "+wire.PathReports, only(wire.ServerIdentity, a.streamReports))
-	mux.Handle("POST "+wire.PathFound, only(wire.ServerIdentity, takeOrder(report, a.acceptFound)))
-	mux.Handle("POST "+wire.PathRoster, only(wire.ServerIdentity, takeOrder(report, a.acceptRoster)))
-	mux.Handle("POST "+wire.PathFence, only(wire.ServerIdentity, takeOrder(report, a.acceptFence)))
-	mux.Handle("POST "+wire.PathPromote, only(wire.ServerIdentity, takeOrder(report, a.acceptPromote)))
-	mux.Handle("POST "+wire.PathResign, only(wire.ServerIdentity, takeOrder(report, a.acceptResign)))
-	mux.Handle("POST "+wire.PathReload, only(wire.ServerIdentity, takeOrder(report, a.configuration.acceptReload)))
-	mux.Handle("POST "+wire.PathRestart, only(wire.ServerIdentity, takeOrder(report, a.configuration.acceptRestart)))
-	mux.Handle("POST "+wire.PathCreateLogin, only(wire.ServerIdentity, takeOrder(report, a.acceptCreateLogin)))
-	mux.Handle("POST "+wire.PathStores, only(wire.ServerIdentity, takeOrder(report, a.acceptStores)))
+	mux.Handle("POST "+wire.PathFound, only(wire.ServerIdentity, wire.TakeOrder(report, a.acceptFound)))
+	mux.Handle("POST "+wire.PathRoster, only(wire.ServerIdentity, wire.TakeOrder(report, a.acceptRoster)))
+	mux.Handle("POST "+wire.PathFence, only(wire.ServerIdentity, wire.TakeOrder(report, a.acceptFence)))
+	mux.Handle("POST "+wire.PathPromote, only(wire.ServerIdentity, wire.TakeOrder(report, a.acceptPromote)))
+	mux.Handle("POST "+wire.PathResign, only(wire.ServerIdentity, wire.TakeOrder(report, a.acceptResign)))
+	mux.Handle("POST "+wire.PathReload, only(wire.ServerIdentity, wire.TakeOrder(report, a.configuration.acceptReload)))
+	mux.Handle("POST "+wire.PathRestart, only(wire.ServerIdentity, wire.TakeOrder(report, a.configuration.acceptRestart)))
+	mux.Handle("POST "+wire.PathCreateLogin, only(wire.ServerIdentity, wire.TakeOrder(report, a.acceptCreateLogin)))
+	mux.Handle("POST "+wire.PathStores, only(wire.ServerIdentity, wire.TakeOrder(report, a.acceptStores)))
 	mux.Handle("POST "+wire.PathTunnel, only(wire.ServerIdentity, a.tunnel))
 	mux.Handle("GET "+wire.PathApplied, only(wire.MemberIdentity, a.tellApplied))
 	mux.Handle("POST "+wire.PathDump, only(wire.MemberIdentity, a.giveDump))
-	mux.Handle("POST "+wire.PathHeartbeat, only(wire.MemberIdentity, takeOrder(a.member.answerToPrimary, a.acceptHeartbeat)))
+	mux.Handle("POST "+wire.PathHeartbeat, only(wire.MemberIdentity, wire.TakeOrder(a.member.answerToPrimary, a.acceptHeartbeat)))
 	mux.Handle("POST "+wire.PathStream, only(wire.MemberIdentity, a.feed))
 	return mux
 }
@@ -91,32 +85,9 @@ func only(identity string, next http.HandlerFunc) http.HandlerFunc {
 	}
 }
 
-func takeOrder[Order wire.Order](answer func() wire.Report, accept func(Order) error) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		var order Order
-		if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxOrderSize)).Decode(&order); err != nil {
-			http.Error(w, err.Error(), http.StatusBadRequest)
-			return
-		}
-		var refusal *wire.RefusedError
-		switch err := accept(order); {
-		case errors.As(err, &refusal):
-			http.Error(w, refusal.Reason, http.StatusConflict)
-		case err != nil:
-			http.Error(w, err.Error(), http.StatusInternalServerError)
-		default:
-			_ = json.NewEncoder(w).Encode(answer()) // A caller that misses this asks again.
-		}
-	}
-}
-
 func (a *agent) streamReports(w http.ResponseWriter, r *http.Request) {
-	control, encoder := http.NewResponseController(w), json.NewEncoder(w)
-	for r.Context().Err() == nil {
+	wire.SendReports(w, r, func() (wire.Report, <-chan struct{}) {
 		report, changed := a.member.report.watch()
-		if errors.Join(control.SetWriteDeadline(time.Now().Add(ioTimeout)), encoder.Encode(a.reportWithLag(report)), control.Flush()) != nil {
-			return
-		}
-		sleep(r.Context(), wire.ReportInterval*9/10, changed)
-	}
+		return a.reportWithLag(report), changed
+	})
 }

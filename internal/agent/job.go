@@ -42,7 +42,7 @@ func startJob(ctx context.Context, config JobConfig) (_ *agent, stop func(), err
 	}
 	routes := http.NewServeMux()
 	routes.Handle("GET "+wire.PathReports, only(wire.ServerIdentity, a.streamReports))
-	routes.Handle("POST "+wire.PathStores, only(wire.ServerIdentity, takeOrder(a.member.report.get, a.acceptStores)))
+	routes.Handle("POST "+wire.PathStores, only(wire.ServerIdentity, wire.TakeOrder(a.member.report.get, a.acceptStores)))
 	stop = serveOn(tls.NewListener(listener, &tls.Config{GetConfigForClient: a.secrets.serverTLS}), routes)
 	if _, err := a.secrets.current.await(ctx, (*identity).complete); err != nil {
 		stop()

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"context"
-	"encoding/json"
 	"log/slog"
 	"net"
 	"net/http"
@@ -66,9 +65,8 @@ type offering struct {
 
 // feed is the primary's end of a relay. A connection ends with the engine, and so with its term.
 func (a *agent) feed(w http.ResponseWriter, r *http.Request) {
-	var order wire.Stream
-	if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxOrderSize)).Decode(&order); err != nil {
-		http.Error(w, err.Error(), http.StatusBadRequest)
+	order, ok := wire.ReadOrder[wire.Stream](w, r)
+	if !ok {
 		return
 	}
 	offer := a.offering.Load()

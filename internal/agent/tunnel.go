@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"encoding/json"
 	"io"
 	"net"
 	"net/http"
@@ -14,9 +13,8 @@ import (
 
 // tunnel dials the pod's own address and not loopback, so that the engine trusts the client no more than any other.
 func (a *agent) tunnel(w http.ResponseWriter, r *http.Request) {
-	var order wire.Tunnel
-	if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxOrderSize)).Decode(&order); err != nil {
-		http.Error(w, err.Error(), http.StatusBadRequest)
+	order, ok := wire.ReadOrder[wire.Tunnel](w, r)
+	if !ok {
 		return
 	}
 	if err := checkAddressee(a.member.report.get(), order.To); err != nil {

@@ -13,14 +13,8 @@ import (
 	"time"
 )
 
-const (
-	// silenceLimit is how long a stream of reports may say nothing before it counts as broken.
-	silenceLimit = 3 * ReportInterval
-	// maxMessageSize bounds what a tenant's pod can make its caller read at once.
-	maxMessageSize = 64 << 10
-)
-
-var errSilent = fmt.Errorf("no report for %s", silenceLimit)
+// maxMessageSize bounds what a tenant's pod can make its caller read at once.
+const maxMessageSize = 64 << 10
 
 // RefusedError is a member's answer to an order that it will not carry out.
 type RefusedError struct{ Reason string }
@@ -28,12 +22,15 @@ type RefusedError struct{ Reason string }
 func (e *RefusedError) Error() string { return "refused: " + e.Reason }
 
 // Client talks to the agents of one Cluster. An agent is addressed as "host:port".
-type Client struct{ http *http.Client }
+type Client struct {
+	tls  *tls.Config
+	http *http.Client
+}
 
 // NewClient returns a client that proves who it is, and verifies agents, with config.
 func NewClient(config *tls.Config) *Client {
-	return &Client{http: &http.Client{
-		Transport:     &http.Transport{TLSClientConfig: config, IdleConnTimeout: 30 * time.Second},
+	return &Client{tls: config, http: &http.Client{
+		Transport:     &http.Transport{TLSClientConfig: config, IdleConnTimeout: 5 * time.Second},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
 }
@@ -91,41 +88,6 @@ func (c *Client) Heartbeat(ctx context.Context, agent string, beat Heartbeat) (R
 	return post(ctx, c, agent, PathHeartbeat, beat)
 }
 
-// Watch hands each of an agent's reports to handle, until the stream breaks or falls silent, or ctx
-// ends. It returns the cause.
-func (c *Client) Watch(ctx context.Context, agent string, handle func(Report)) error {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	silence := time.AfterFunc(silenceLimit, func() { cancel(errSilent) })
-	defer silence.Stop()
-
-	err := c.stream(ctx, agent, func(report Report) {
-		silence.Reset(silenceLimit)
-		handle(report)
-	})
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	return err
-}
-
-func (c *Client) stream(ctx context.Context, agent string, handle func(Report)) error {
-	body, err := c.do(ctx, http.MethodGet, agent, PathReports, nil)
-	if err != nil {
-		return err
-	}
-	defer body.Close()
-	limited := &io.LimitedReader{R: body}
-	for decoder := json.NewDecoder(limited); ; {
-		limited.N = maxMessageSize
-		var report Report
-		if err := decoder.Decode(&report); err != nil {
-			return fmt.Errorf("reading reports: %w", err)
-		}
-		handle(report)
-	}
-}
-
 func post[Message Order](ctx context.Context, c *Client, agent, path string, order Message) (Report, error) {
 	var report Report
 	request, err := json.Marshal(order)
@@ -153,10 +115,10 @@ func (c *Client) do(ctx context.Context, method, agent, path string, body []byte
 	if response.StatusCode == http.StatusOK {
 		return response.Body, nil
 	}
-	return nil, failure(response)
+	return nil, failure(response, path)
 }
 
-func failure(response *http.Response) error {
+func failure(response *http.Response, path string) error {
 	defer response.Body.Close()
 	text, err := io.ReadAll(io.LimitReader(response.Body, maxMessageSize))
 	reason := strings.TrimSpace(string(text))
@@ -164,7 +126,7 @@ func failure(response *http.Response) error {
 	case http.StatusConflict:
 		return &RefusedError{Reason: reason}
 	case http.StatusNotFound:
-		return fmt.Errorf("the agent does not know %s, so it is of another release: restart the member if it is older, and upgrade Ballast if it is newer", response.Request.URL.Path)
+		return fmt.Errorf("the agent does not know %s, so it is of another release: restart the member if it is older, and upgrade Ballast if it is newer", path)
 	}
 	return errors.Join(fmt.Errorf("%s: %s", response.Status, reason), err)
 }

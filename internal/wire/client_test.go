@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"bufio"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -71,7 +72,7 @@ func TestWatchLimitsEachReportButNotTheStream(t *testing.T) {
 		fmt.Fprintf(w, `{"problem":%q}`, strings.Repeat("x", 3*maxMessageSize))
 	})
 	seen := 0
-	require.ErrorIs(t, client.Watch(t.Context(), agent, func(Report) { seen++ }), io.ErrUnexpectedEOF)
+	require.ErrorIs(t, client.Watch(t.Context(), agent, func(Report) { seen++ }), bufio.ErrTooLong)
 	assert.Equal(t, count, seen)
 }
 
@@ -85,4 +86,25 @@ func TestWatchEnds(t *testing.T) {
 	defer cancel()
 	require.ErrorIs(t, client.Watch(ctx, agent, func(Report) { cancel() }), context.Canceled)
 	require.ErrorIs(t, client.Watch(t.Context(), agent, func(Report) {}), errSilent)
+}
+
+func TestAReportIsNotRepeated(t *testing.T) {
+	looks := 0
+	again := make(chan struct{})
+	close(again)
+	client, agent := fakeAgent(t, func(w http.ResponseWriter, r *http.Request) {
+		SendReports(w, r, func() (Report, <-chan struct{}) {
+			looks++
+			return Report{Copied: int64(looks / 10)}, again
+		})
+	})
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	var seen []int64
+	require.ErrorIs(t, client.Watch(ctx, agent, func(report Report) {
+		if seen = append(seen, report.Copied); len(seen) == 3 {
+			cancel()
+		}
+	}), context.Canceled)
+	assert.Equal(t, []int64{0, 1, 2}, seen[:3])
 }

@@ -59,7 +59,7 @@ func (c *Client) Dump(ctx context.Context, agent string, order Dump, into io.Wri
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		return Tip{}, failure(response)
+		return Tip{}, failure(response, PathDump)
 	}
 	if _, err := io.CopyBuffer(into, response.Body, make([]byte, DumpBuffer)); err != nil {
 		return Tip{}, cmp.Or(context.Cause(ctx), fmt.Errorf("the copy broke off: %w", err))

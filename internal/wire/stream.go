@@ -53,5 +53,5 @@ func upgrade[Message Stream | Tunnel](ctx context.Context, c *Client, agent, pat
 	if stream, upgraded := response.Body.(io.ReadWriteCloser); upgraded {
 		return stream, nil
 	}
-	return nil, failure(response)
+	return nil, failure(response, path)
 }

@@ -46,12 +46,16 @@ func BenchmarkFailoverWhileOthersHang(b *testing.B) {
 func measureOutage(b *testing.B, r *faults.Rig, fault faults.Fault) {
 	var gaps []time.Duration
 	for b.Loop() {
-		r.ExposePrimary(b)
-		began := time.Now()
-		r.Survive(b, fault)
-		gaps = append(gaps, r.Ledger.History().LongestGap(faults.ThroughService, began))
+		gaps = append(gaps, outageOf(b, r, fault))
 	}
 	report(b, gaps)
+}
+
+func outageOf(b *testing.B, r *faults.Rig, fault faults.Fault) time.Duration {
+	r.ExposePrimary(b)
+	began := time.Now()
+	r.Survive(b, fault)
+	return r.Ledger.History().LongestGap(faults.ThroughService, began)
 }
 
 // BenchmarkSaturation runs pgbench for two minutes a turn, beside a busy loop for each core. It fails

@@ -23,13 +23,16 @@ func BenchmarkApplyToReady(b *testing.B) {
 	example, err := os.ReadFile(filepath.Join(lab.Root(), "artifacts", "examples", "postgresql.yaml"))
 	require.NoError(b, err)
 
+	var bare float64
 	b.Run("bare", func(b *testing.B) {
-		measureReady(b, bareStatefulSet, "jsonpath={.status.readyReplicas}=3", "statefulset/bare")
+		bare = measureReady(b, bareStatefulSet, "jsonpath={.status.readyReplicas}=3", "statefulset/bare")
 	})
-	b.Run("ballast", func(b *testing.B) { measureReady(b, string(example), "condition=Ready", "db/shop") })
+	b.Run("ballast", func(b *testing.B) {
+		record(b, figure{Measure: "Apply to Ready", Value: measureReady(b, string(example), "condition=Ready", "db/shop"), Baseline: bare, Most: 2 * bare, Unit: "s"})
+	})
 }
 
-func measureReady(b *testing.B, manifest, condition, object string) {
+func measureReady(b *testing.B, manifest, condition, object string) (median float64) {
 	var times []time.Duration
 	for b.Loop() {
 		kubectl := lab.NewNamespace(b)
@@ -40,12 +43,13 @@ func measureReady(b *testing.B, manifest, condition, object string) {
 		times = append(times, time.Since(start))
 		kubectl.Run(b, "delete", object, "--cascade=foreground")
 	}
-	report(b, times)
+	return report(b, times)
 }
 
-func report(b *testing.B, times []time.Duration) {
+func report(b *testing.B, times []time.Duration) (median float64) {
 	slices.Sort(times)
 	b.ReportMetric(0, "ns/op") // It would include the set-up.
 	b.ReportMetric(times[len(times)/2].Seconds(), "median-s")
 	b.ReportMetric(times[len(times)-1].Seconds(), "worst-s")
+	return times[len(times)/2].Seconds()
 }

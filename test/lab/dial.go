@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -13,6 +14,9 @@ import (
 
 // Node is one of the lab's nodes, by name.
 type Node string
+
+// Hub has the control plane, and every node's default route. It runs no pods.
+const Hub Node = "hub"
 
 // Number is the node as the verbs of hack/lab take it.
 func (n Node) Number() string { return strings.TrimPrefix(string(n), "node") }
@@ -23,8 +27,11 @@ func (n Node) Dial(ctx context.Context, network, address string) (net.Conn, erro
 }
 
 // Listen takes connections on a free port of the node.
-func (n Node) Listen() (net.Listener, error) {
-	return inside(n, func() (net.Listener, error) { return net.Listen("tcp", ":0") })
+func (n Node) Listen() (net.Listener, error) { return n.ListenOn(0) }
+
+// ListenOn takes connections on that port of all the node's addresses.
+func (n Node) ListenOn(port int) (net.Listener, error) {
+	return inside(n, func() (net.Listener, error) { return net.Listen("tcp", ":"+strconv.Itoa(port)) })
 }
 
 // Command runs a program on the node's network.

@@ -18,7 +18,7 @@ type process struct{ id, parent, started int }
 // It asks the kernel, because an image need have no shell.
 func (k Kubectl) EngineProcess(t testing.TB, pod string) int {
 	t.Helper()
-	processes := k.processesIn(t, pod)
+	processes := k.processesIn(t, pod, "database")
 	engine := slices.IndexFunc(processes, func(p process) bool { return p.parent == processes[0].id })
 	require.Positive(t, engine, "the agent of %s runs no engine", pod)
 	return processes[engine].id
@@ -27,12 +27,18 @@ func (k Kubectl) EngineProcess(t testing.TB, pod string) int {
 // AgentProcess is EngineProcess for the agent.
 func (k Kubectl) AgentProcess(t testing.TB, pod string) int {
 	t.Helper()
-	return k.processesIn(t, pod)[0].id
+	return k.processesIn(t, pod, "database")[0].id
 }
 
-func (k Kubectl) processesIn(t testing.TB, pod string) []process {
+// ServerProcess is EngineProcess for one of Ballast's own pods.
+func ServerProcess(t testing.TB, pod string) int {
 	t.Helper()
-	_, container, _ := strings.Cut(k.Get(t, "pod/"+pod, `{.status.containerStatuses[?(@.name=="database")].containerID}`), "://")
+	return Kubectl{Namespace: "ballast-system"}.processesIn(t, pod, "ballast")[0].id
+}
+
+func (k Kubectl) processesIn(t testing.TB, pod, name string) []process {
+	t.Helper()
+	_, container, _ := strings.Cut(k.Get(t, "pod/"+pod, `{.status.containerStatuses[?(@.name=="`+name+`")].containerID}`), "://")
 	require.NotEmpty(t, container, "%s has no container", pod)
 	processes := processesOf(container)
 	require.NotEmpty(t, processes, "%s has no process", pod)
