@@ -17,6 +17,7 @@ import (
 	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/apiserver/pkg/authorization/authorizer"
 	"k8s.io/apiserver/pkg/warning"
+	"k8s.io/client-go/tools/cache"
 
 	ours "github.com/ballast-db/ballast/internal/admission"
 	"github.com/ballast-db/ballast/internal/catalog/catalogtest"
@@ -86,10 +87,11 @@ func newServer(t *testing.T, objects ...runtime.Object) server {
 	}
 	s := server{World: catalogtest.New(t, objects...).Start(t), rights: &rights{}}
 	broker := stores.NewBroker(s.Host, s.Ballast, s.Informers.Ballast().V1alpha1().BackupStores().Lister())
+	dependencies := ours.Dependencies{Catalog: s.Catalog, Host: s.Host, Ballast: s.Ballast, Stores: broker, MayHaveClaims: func(cache.ObjectName) bool { return true }}
 	registry := admission.NewPlugins()
 	ours.Register(registry)
 	for _, name := range append(ours.MutatingPlugins(), ours.ValidatingPlugins()...) {
-		plugin, err := registry.InitPlugin(name, nil, admission.PluginInitializers{s.rights, ours.NewInitializer(ours.Dependencies{Catalog: s.Catalog, Host: s.Host, Ballast: s.Ballast, Stores: broker})})
+		plugin, err := registry.InitPlugin(name, nil, admission.PluginInitializers{s.rights, ours.NewInitializer(dependencies)})
 		require.NoError(t, err)
 		s.plugins = append(s.plugins, plugin)
 	}

@@ -1,7 +1,6 @@
 package observe
 
 import (
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/cache"
 )
 
@@ -20,12 +19,4 @@ func typed[T any](objects []any) []T {
 		all[i] = object.(T)
 	}
 	return all
-}
-
-// dropManagedFields saves much of a cached object's memory. An update without them keeps them.
-func dropManagedFields(object any) (any, error) {
-	if accessor, ok := object.(metav1.Object); ok {
-		accessor.SetManagedFields(nil)
-	}
-	return object, nil
 }

@@ -30,7 +30,7 @@ type Observer struct {
 
 	clusters, backups cache.SharedIndexInformer
 	children          []cache.Indexer
-	pods              cache.Indexer
+	pods, claims      cache.Indexer
 	classes           storagelisters.StorageClassLister
 	nodes             *nodes
 	refusals          *failures
@@ -58,10 +58,10 @@ func (o *Observer) watchBackups() error {
 func (o *Observer) watchChildren(host kubernetes.Interface) error {
 	labelled := informers.NewSharedInformerFactoryWithOptions(host, 0,
 		informers.WithTweakListOptions(func(options *metav1.ListOptions) { options.LabelSelector = render.Managed().String() }),
-		informers.WithTransform(dropManagedFields))
+		informers.WithTransform(trim))
 	core := labelled.Core().V1()
 	sets, jobs, pods := labelled.Apps().V1().StatefulSets().Informer(), labelled.Batch().V1().Jobs().Informer(), core.Pods().Informer()
-	o.pods = pods.GetIndexer()
+	o.pods, o.claims = pods.GetIndexer(), core.PersistentVolumeClaims().Informer().GetIndexer()
 	o.informers = []cache.SharedIndexInformer{
 		sets, jobs, pods, labelled.Discovery().V1().EndpointSlices().Informer(), labelled.Policy().V1().PodDisruptionBudgets().Informer(),
 		core.PersistentVolumeClaims().Informer(), core.Services().Informer(),

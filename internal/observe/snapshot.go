@@ -57,6 +57,13 @@ func (o *Observer) Snapshot(name cache.ObjectName) (plan.Snapshot, error) {
 	return snapshot, errors.Join(nodesErr, refusalsErr, mountsErr)
 }
 
+// MayHaveClaims is false only if the cache is full, and has no claim of a Cluster of that name.
+func (o *Observer) MayHaveClaims(name cache.ObjectName) bool {
+	isSynced := o.HasSynced()
+	claims, err := o.claims.IndexKeys(byCluster, name.String())
+	return !isSynced || err != nil || len(claims) > 0
+}
+
 // childrenOf keeps a fixed order, so that the same facts always give the same status.
 func (o *Observer) childrenOf(name cache.ObjectName) ([]plan.Object, error) {
 	var children []plan.Object

@@ -16,7 +16,7 @@ func Find(schema *v1alpha1.ParameterSchema, version v1alpha1.Version, name strin
 	}
 	name = fold(schema, name)
 	for i := range schema.Parameters {
-		if entry := &schema.Parameters[i]; fold(schema, entry.Name) == name && AppliesTo(entry, version) {
+		if entry := &schema.Parameters[i]; len(entry.Name) == len(name) && fold(schema, entry.Name) == name && AppliesTo(entry, version) {
 			return entry
 		}
 	}

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"reflect"
+
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -37,7 +39,8 @@ func converge[T child[T]](p *planner, wanted T, correct func(live, wanted T), ne
 	if metav1.GetControllerOf(live) == nil {
 		corrected.SetOwnerReferences(append(corrected.GetOwnerReferences(), wanted.GetOwnerReferences()...))
 	}
-	if !equality.Semantic.DeepEqual(live, corrected) {
+	// The semantic comparison goes through a Secret byte by byte.
+	if !reflect.DeepEqual(live, corrected) && !equality.Semantic.DeepEqual(live, corrected) {
 		p.do(subject, Update{corrected}, needs...)
 	}
 	return subject

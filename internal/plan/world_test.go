@@ -166,9 +166,22 @@ func (w *world) remove(subject string) {
 	w.objects = slices.DeleteFunc(w.objects, func(o Object) bool { return SubjectOf(o) == subject })
 }
 
+// cached trims as the observer does, so that no decision can rest on what that drops.
+func (w *world) cached() []Object {
+	objects := slices.Clone(w.objects)
+	for i, object := range objects {
+		if pod, isPod := object.(*corev1.Pod); isPod {
+			pod = pod.DeepCopy()
+			TrimPod(pod)
+			objects[i] = pod
+		}
+	}
+	return objects
+}
+
 func (w *world) snapshot() Snapshot {
 	return Snapshot{
-		Cluster: w.cluster, Engine: w.engine, Children: slices.Clone(w.objects), Members: w.reports(), Mint: testMint{mint.At(w.now), w},
+		Cluster: w.cluster, Engine: w.engine, Children: w.cached(), Members: w.reports(), Mint: testMint{mint.At(w.now), w},
 		Installation: Installation{Images: w.images, ClusterDomain: "cluster.local"}, Referenced: maps.Clone(w.referenced),
 		Nodes: maps.Clone(w.nodes), Now: w.now,
 		StorageClasses: []*storagev1.StorageClass{{ObjectMeta: metav1.ObjectMeta{

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"text/template"
 	"text/template/parse"
+
+	"k8s.io/utils/lru"
 )
 
 const (
@@ -21,6 +23,21 @@ const (
 func CheckTemplate(name, text string) error {
 	_, err := parseTemplate(name, text)
 	return err
+}
+
+// parsedTemplates has room for the config files of every definition in use. A template may be run by many at once.
+var parsedTemplates = lru.New(256)
+
+func cachedTemplate(name, text string) (*template.Template, error) {
+	key := [2]string{name, text}
+	if known, found := parsedTemplates.Get(key); found {
+		return known.(*template.Template), nil
+	}
+	parsed, err := parseTemplate(name, text)
+	if err == nil {
+		parsedTemplates.Add(key, parsed)
+	}
+	return parsed, err
 }
 
 func parseTemplate(name, text string) (*template.Template, error) {
@@ -81,7 +98,7 @@ type meteredOutput struct {
 
 func (o *meteredOutput) fill(name, text string, view configView) (string, error) {
 	o.file.Reset()
-	parsed, err := parseTemplate(name, text)
+	parsed, err := cachedTemplate(name, text)
 	if err == nil {
 		err = parsed.Execute(o, view)
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/ballast-db/ballast/internal/server/presence"
 	"github.com/ballast-db/ballast/internal/server/replica"
 	"github.com/ballast-db/ballast/internal/server/servingcert"
+	"github.com/ballast-db/ballast/internal/server/share"
 )
 
 // servingSecret has the certificate that the server issues itself.
@@ -88,7 +89,11 @@ func (a *assembly) addHostRules(admissionResources sets.Set[string]) error {
 	if err := features.ApplyTo(a.config, host.typed, factory); err != nil {
 		return fmt.Errorf("setting up flow control: %w", err)
 	}
-	dependencies := admission.Dependencies{Catalog: a.controllers.catalog, Ballast: a.controllers.ballast, Stores: a.controllers.broker, Images: a.options.images}
+	a.config.FlowControl = share.Limit(a.config.FlowControl, a.options.clientShare)
+	dependencies := admission.Dependencies{
+		Catalog: a.controllers.catalog, Ballast: a.controllers.ballast, Stores: a.controllers.broker, Images: a.options.images,
+		MayHaveClaims: a.controllers.observer.MayHaveClaims,
+	}
 	if dependencies.Host, err = newAdmissionClient(a.options); err != nil {
 		return err
 	}

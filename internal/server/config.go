@@ -14,6 +14,7 @@ import (
 	"k8s.io/apiserver/pkg/util/compatibility"
 
 	"github.com/ballast-db/ballast/internal/server/guard"
+	"github.com/ballast-db/ballast/internal/server/relayed"
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
 
@@ -46,6 +47,7 @@ func newConfig(options *Options, store storagebackend.TransportConfig) (*generic
 	if err := options.authorization.ApplyTo(&config.Authorization); err != nil {
 		return nil, fmt.Errorf("setting up authorization: %w", err)
 	}
+	relayed.Apply(config)
 	if err := options.audit.ApplyTo(config); err != nil {
 		return nil, fmt.Errorf("setting up the audit log: %w", err)
 	}

@@ -25,10 +25,11 @@ var leastQuota = resource.MustParse("64Mi")
 
 // Options are the server's settings. None of them turns authentication or authorization off.
 type Options struct {
-	namespace  string
-	kubeconfig string
-	hostQPS    float32
-	hostBurst  int
+	namespace   string
+	kubeconfig  string
+	hostQPS     float32
+	hostBurst   int
+	clientShare int
 
 	podName, podUID string
 	replica         replica.Ordinal
@@ -81,6 +82,7 @@ func (o *Options) Flags() cliflag.NamedFlagSets {
 	flags.StringVar(&o.kubeconfig, "kubeconfig", "", "How to reach Kubernetes. The default is the pod's service account.")
 	flags.Float32Var(&o.hostQPS, "kube-api-qps", 200, "Requests a second that the controllers may send to Kubernetes.")
 	flags.IntVar(&o.hostBurst, "kube-api-burst", 400, "Requests that the controllers may send to Kubernetes in a burst.")
+	flags.IntVar(&o.clientShare, "client-share", 200, "What one client may spend a second: 1 on a get, 4 on a write, and on a list 1 for each millisecond.")
 	flags.StringVar(&o.podName, "pod-name", replica.Ordinal(0).Pod(), "The name of this replica's pod.")
 	flags.StringVar(&o.podUID, "pod-uid", "", "The UID of that pod, which tells it from one that it replaces.")
 	flags.StringVar(&o.images.Agent, "agent-image", "", "The image that database pods copy ballast-agent from. Required.")
@@ -134,6 +136,7 @@ func (o *Options) Validate() error {
 			required("--agent-image", o.images.Agent),
 			positive("--kube-api-qps", o.hostQPS),
 			positive("--kube-api-burst", o.hostBurst),
+			positive("--client-share", o.clientShare),
 			positive("--concurrent-cluster-syncs", o.clusterWorkers),
 			positive("--concurrent-definition-syncs", o.definitionWorkers),
 		},

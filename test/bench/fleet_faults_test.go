@@ -42,7 +42,8 @@ func (a *armada) measurePrimariesLost(b *testing.B) {
 	for len(lost) > 0 {
 		event, open := <-watcher.ResultChan()
 		require.True(b, open, "%d are not routed", len(lost))
-		slice := event.Object.(*discoveryv1.EndpointSlice)
+		slice, ok := event.Object.(*discoveryv1.EndpointSlice)
+		require.True(b, ok, "%v", event.Object)
 		service := cache.NewObjectName(slice.Namespace, slice.Labels[discoveryv1.LabelServiceName])
 		if len(slice.Endpoints) == 1 && slice.Endpoints[0].TargetRef.UID != lost[service] {
 			delete(lost, service)

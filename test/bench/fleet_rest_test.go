@@ -20,7 +20,8 @@ import (
 	"github.com/ballast-db/ballast/test/lab"
 )
 
-const idleSpan = time.Minute
+// idleSpan has one of the collections that Go makes even when idle.
+const idleSpan = 2 * time.Minute
 
 // written is all that Ballast could write, but its Lease.
 var written = map[schema.GroupVersion][]string{
@@ -67,9 +68,8 @@ func awaitRest(b *testing.B, picks func(string) bool) sets.Set[string] {
 func (a *armada) measureIdle(b *testing.B) {
 	picks := func(namespace string) bool { return fleet.Has(namespace) || namespace == faults.System.Namespace }
 	rest := awaitRest(b, picks)
-	time.Sleep(2 * idleSpan) // Long enough for a collection, and for Go to give back what that frees.
 	before := serverUsage(b)
-	time.Sleep(2 * idleSpan)
+	time.Sleep(idleSpan)
 	after := serverUsage(b)
 	assert.Empty(b, versions(b, picks).Difference(rest), "an idle fleet was written to")
 	record(b, figure{Measure: fmt.Sprint("Idle CPU with ", len(a.names)), Value: after.percentOfCoreSince(before), Most: 10, Unit: "% of a core"})
@@ -82,7 +82,7 @@ func (a *armada) measureEdit(b *testing.B) {
 	var times []time.Duration
 	for turn := range 200 {
 		name, mark := a.names[turn*7%len(a.names)], time.Now().String()
-		watcher, err := host.CoreV1().Services(name.Namespace).Watch(b.Context(), metav1.SingleObject(metav1.ObjectMeta{Name: name.Name}))
+		watcher, err := host.CoreV1().Services(name.Namespace).Watch(b.Context(), metav1.SingleObject(metav1.ObjectMeta{Name: name.Name, ResourceVersion: "0"}))
 		require.NoError(b, err)
 		time.Sleep(100 * time.Millisecond)
 		times = append(times, timed(func() {
@@ -90,7 +90,7 @@ func (a *armada) measureEdit(b *testing.B) {
 			_, err := a.api.BallastV1alpha1().Clusters(name.Namespace).Patch(b.Context(), name.Name, types.MergePatchType, patch, metav1.PatchOptions{})
 			require.NoError(b, err)
 			for event := range watcher.ResultChan() {
-				if event.Object.(*corev1.Service).Annotations["edited"] == mark {
+				if service, ok := event.Object.(*corev1.Service); ok && service.Annotations["edited"] == mark {
 					return
 				}
 			}

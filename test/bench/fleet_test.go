@@ -55,7 +55,7 @@ func newArmada(b *testing.B) *armada {
 // BenchmarkFleet grows a fleet in two steps, and then measures each part that is asked for on it.
 func BenchmarkFleet(b *testing.B) {
 	restartServer(b)
-	time.Sleep(idleSpan)
+	time.Sleep(30 * time.Second)
 	empty := serverUsage(b)
 	record(b, figure{Measure: "Server memory, empty", Value: empty.resident, Most: 150, Unit: "MiB"})
 	a, size := newArmada(b), *fleetSize

@@ -132,6 +132,8 @@ func (a *agents) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		wire.TakeOrder(report, obey(m, (*member).fence))(w, r)
 	case wire.PathPromote:
 		wire.TakeOrder(report, obey(m, (*member).promote))(w, r)
+	case wire.PathStores:
+		wire.TakeOrder(report, obey(m, (*member).takeStores))(w, r)
 	default:
 		http.NotFound(w, r)
 	}

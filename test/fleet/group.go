@@ -140,6 +140,11 @@ func (m *member) takeRoster(order wire.Roster) error {
 	return err
 }
 
+func (m *member) takeStores(order wire.Stores) error {
+	m.report.Stores = order.Digest()
+	return nil
+}
+
 func (m *member) fence(order wire.Fence) error {
 	r := &m.report
 	record, err := failover.Grant(r.Record, order)

@@ -30,6 +30,8 @@ env:
 - name: POD_UID
   valueFrom:
     fieldRef: {fieldPath: metadata.uid}
+# The heap is mostly caches, so letting it double between collections would cost much and save little.
+- {name: GOGC, value: "50"}
 resources: {{ toJson .Values.resources }}
 securityContext:
   allowPrivilegeEscalation: false

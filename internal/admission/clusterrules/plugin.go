@@ -52,7 +52,7 @@ func check(ctx context.Context, dependencies plugin.Dependencies, cluster, old *
 	if err != nil || subject.topology == nil {
 		return findings, err
 	}
-	shrunk, err := subject.checkVolumes(ctx, dependencies.Host, old)
+	shrunk, err := subject.checkVolumes(ctx, dependencies, old)
 	if err != nil {
 		return findings, err
 	}

@@ -12,23 +12,24 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilvalidation "k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/tools/cache"
 
+	"github.com/ballast-db/ballast/internal/admission/plugin"
 	"github.com/ballast-db/ballast/internal/render"
 	"github.com/ballast-db/ballast/pkg/apis/ballast"
 )
 
 // checkVolumes refuses a first or a lowered size that is below what the claims have. It is they that count and not
 // the old spec, so a growth that never happened can be taken back, and retained claims are covered.
-func (r *review) checkVolumes(ctx context.Context, host kubernetes.Interface, old *ballast.Cluster) (field.ErrorList, error) {
+func (r *review) checkVolumes(ctx context.Context, dependencies plugin.Dependencies, old *ballast.Cluster) (field.ErrorList, error) {
 	resized := slices.DeleteFunc(slices.Clone(r.components), func(c component) bool {
 		size, was := c.settings.Storage.Size, r.settingsIn(old, c.name).Storage.Size
 		return size == nil || was != nil && size.Cmp(*was) >= 0
 	})
-	if len(resized) == 0 || len(utilvalidation.IsDNS1035Label(r.cluster.Name)) > 0 {
+	if len(resized) == 0 || len(utilvalidation.IsDNS1035Label(r.cluster.Name)) > 0 || !dependencies.MayHaveClaims(cache.MetaObjectToName(r.cluster)) {
 		return nil, nil
 	}
-	claims, err := host.CoreV1().PersistentVolumeClaims(r.cluster.Namespace).List(ctx,
+	claims, err := dependencies.Host.CoreV1().PersistentVolumeClaims(r.cluster.Namespace).List(ctx,
 		metav1.ListOptions{LabelSelector: render.OfCluster(r.cluster.Name).String()})
 	if err != nil {
 		return nil, apierrors.NewInternalError(fmt.Errorf("listing the Cluster's claims, to check its storage size: %w", err))

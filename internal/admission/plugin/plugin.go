@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/apiserver/pkg/admission"
 	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/tools/cache"
 
 	"github.com/ballast-db/ballast/internal/catalog"
 	"github.com/ballast-db/ballast/internal/render"
@@ -22,6 +23,8 @@ type Dependencies struct {
 	Catalog *catalog.Catalog
 	// Host reads namespaces and claims, and takes dry runs.
 	Host kubernetes.Interface
+	// MayHaveClaims spares most new Clusters a request to the host.
+	MayHaveClaims func(cluster cache.ObjectName) bool
 	// Ballast reads what the catalog does not have, and Stores what a restore would.
 	Ballast versioned.Interface
 	Stores  *stores.Broker
@@ -56,8 +59,8 @@ func (b *Base) setDependencies(dependencies Dependencies) {
 
 // ValidateInitialization stops a server whose plugins lack a dependency from starting.
 func (b *Base) ValidateInitialization() error {
-	if b.Catalog == nil || b.Host == nil || b.Ballast == nil || b.Stores == nil {
-		return errors.New("the plugin needs a catalog, a broker of stores, and clients of the host and of Ballast")
+	if b.Catalog == nil || b.Host == nil || b.MayHaveClaims == nil || b.Ballast == nil || b.Stores == nil {
+		return errors.New("the plugin needs a catalog, a broker of stores, a cache of claims, and clients of the host and of Ballast")
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"sync"
 
+	"golang.org/x/time/rate"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/tools/record"
@@ -38,11 +39,12 @@ type Config struct {
 type Controller struct {
 	config         Config
 	queue, backups *reconcile.Queue
+	pacer          pacer
 }
 
 // New returns a controller that does nothing until Run.
 func New(config Config) (*Controller, error) {
-	c := &Controller{config: config}
+	c := &Controller{config: config, pacer: pacer{limiters: map[cache.ObjectName]*rate.Limiter{}}}
 	c.queue, c.backups = reconcile.NewQueue("cluster", "cluster", c.sync), reconcile.NewQueue("backups", "cluster", c.syncBackups)
 	config.Observer.Subscribe(c.enqueue)
 	config.Copies.Subscribe("clusters", c.enqueue)

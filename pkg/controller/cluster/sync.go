@@ -17,7 +17,14 @@ import (
 const unwatchedInterval = 5 * time.Second
 
 func (c *Controller) sync(ctx context.Context, name cache.ObjectName) error {
+	if !c.pacer.allows(name) {
+		c.queue.AddAfter(name, syncInterval)
+		return nil
+	}
 	snapshot, err := c.config.Observer.Snapshot(name)
+	if snapshot.Cluster == nil {
+		c.pacer.forget(name)
+	}
 	// A Secret that has not been looked for yet would pass for a missing one.
 	if err != nil || snapshot.Cluster == nil || snapshot.IsReading {
 		return err

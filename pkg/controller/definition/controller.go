@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -128,7 +129,8 @@ func (c *Controller) versionChanged(version *v1alpha1.ClusterVersion) {
 }
 
 func (c *Controller) clusterChanged(cluster *v1alpha1.Cluster) {
-	c.enqueueDefinition(cluster.Spec.Definition)
+	// A definition's sync looks at every Cluster, so their changes are gathered.
+	c.definitionQueue.AddAfter(cache.ObjectName{Name: cluster.Spec.Definition}, time.Second)
 	for _, version := range c.catalog.Versions(cluster.Spec.Definition) {
 		if version.DeletionTimestamp != nil {
 			c.versionQueue.Add(cache.ObjectName{Name: version.Name})
