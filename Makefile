@@ -7,6 +7,7 @@ IMAGE_MIRROR :=
 CLUSTER_DOMAIN :=
 REPLICAS :=
 BENCH := .
+JSON :=
 DURATION := 10m
 SEED := 0
 DEFINITION :=
@@ -52,8 +53,8 @@ test: lab ## Run unit, integration and end-to-end tests, setting up all that the
 test-unit: ## Run the tests that need no lab
 	$(GO_TEST) $(UNIT_TESTS)
 
-bench: lab ## Run the benchmarks in the lab [BENCH=regexp or engine]
-	$(IN_LAB) $(GO_TEST) -run '^$$' -bench "$(if $(wildcard artifacts/definitions/$(BENCH)/definition.yaml),Engines/)$(BENCH)" -benchtime 5x -timeout 0 -v ./test/bench/...
+bench: lab ## Run the benchmarks in the lab [BENCH=regexp or engine, JSON=file, FLAGS='-clusters 200 -churn 10m']
+	$(IN_LAB) $(GO_TEST) -run '^$$' -bench "$(if $(wildcard artifacts/definitions/$(BENCH)/definition.yaml),Engines/)$(BENCH)" -benchtime 5x -timeout 0 -v ./test/bench -json-file '$(abspath $(JSON))' $(FLAGS)
 
 soak: lab ## Break a Cluster at random under a ledger, then run the whole pass of the end-to-end tests [DURATION=1h SEED=1]
 	$(IN_LAB) $(GO_TEST) -count=1 -timeout 0 -v ./test/soak -duration $(DURATION) -seed $(SEED)

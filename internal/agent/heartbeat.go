@@ -1,6 +1,8 @@
 package agent
 
 import (
+	"errors"
+	"log/slog"
 	"reflect"
 	"time"
 
@@ -32,7 +34,9 @@ func (a *agent) acceptHeartbeat(beat wire.Heartbeat) error {
 					a.member.takeBeat(beat)
 				}
 			})
-			a.storingBeat.Unlock()
+			if a.storingBeat.Unlock(); err != nil && !errors.As(err, new(*wire.RefusedError)) {
+				slog.Warn("Cannot follow the primary", "cause", err) // Its request may have been answered by now.
+			}
 			stored <- err
 		}()
 		select {

@@ -66,7 +66,7 @@ func (c *Coordinator) Next(scene Scene, now time.Time) Decision {
 		return Decision{}
 	}
 	if c.election == nil && outlook.Cause == "" || c.calmEpoch == 0 {
-		c.calmEpoch = max(c.lastEpoch, outlook.Epoch)
+		c.calmEpoch = max(c.calmEpoch, c.lastEpoch, outlook.Epoch)
 	}
 	if e := c.election; e != nil {
 		if report := scene.Reports[e.chosen]; report.Leads() && report.Record.Epoch == e.fence.Epoch {

@@ -138,3 +138,23 @@ func TestATipFromAnEarlierFenceSpeaksForNobody(t *testing.T) {
 	promoted, _ := elect(c, scene, map[string]wire.Tip{"a": {Epoch: 2, Position: 9}, "b": {Epoch: 1, Position: 5}})
 	assert.Equal(t, "a", promoted, "once it answers")
 }
+
+func TestPatienceGrowsWhileElectionsFailAndNoLonger(t *testing.T) {
+	c, now := &Coordinator{Name: "x"}, dawn
+	lifeOfNext := func() time.Duration {
+		scene := sceneOf("abc", "bc", edits{"bc": gone})
+		began, epoch := now, c.Next(scene, now).Fence.Epoch
+		for ; c.Next(scene, now).Fence.Epoch == epoch; now = now.Add(poll) {
+			require.Less(t, now.Sub(began), time.Minute)
+		}
+		return now.Sub(began).Truncate(time.Second)
+	}
+	for _, seconds := range []time.Duration{3, 6, 12, 24, 24} {
+		assert.Equal(t, seconds*time.Second, lifeOfNext())
+	}
+	for range 2 {
+		now = now.Add(time.Minute)
+		assert.Zero(t, c.Next(sceneOf("abc", "abc"), now))
+	}
+	assert.Equal(t, takeoverDelay, lifeOfNext())
+}

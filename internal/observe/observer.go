@@ -47,7 +47,7 @@ func New(host kubernetes.Interface, kinds ballastinformers.Interface) (*Observer
 	o.Agents = newAgents(o.reported)
 	o.referenced = &referenced{host: host, lifetime: o.Agents.lifetime, changed: o.changed, watches: map[cache.ObjectName]map[string]secretWatch{}}
 	_, err := o.clusters.AddEventHandler(reconcile.OnChange(func(cluster metav1.Object) { o.changed(cache.MetaObjectToName(cluster)) }))
-	return o, errors.Join(err, o.watchBackups(), o.watchChildren(host), o.watchSurroundings(host))
+	return o, errors.Join(err, o.clusters.SetTransform(trim), o.watchBackups(), o.watchChildren(host), o.watchSurroundings(host))
 }
 
 func (o *Observer) watchBackups() error {

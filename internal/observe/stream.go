@@ -41,14 +41,18 @@ func (s *stream) latest() plan.Member { return *s.member.Load() }
 func (s *stream) run(ctx context.Context, client *wire.Client, pod, address string) {
 	lastHeard := time.Now()
 	for {
+		wasHeard := false
 		err := client.Watch(ctx, address, func(report wire.Report) {
-			lastHeard = time.Now()
+			wasHeard = true
 			if report.Name == pod {
 				s.publish(plan.Member{Report: &report})
 			} else {
 				s.publish(plan.Member{Unreachable: fmt.Sprintf("%q answers at its address", report.Name)})
 			}
 		})
+		if wasHeard {
+			lastHeard = time.Now()
+		}
 		s.publish(plan.Member{Unreachable: withoutAddresses(err).Error()})
 		select {
 		case <-ctx.Done():

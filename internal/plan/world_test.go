@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -170,10 +171,13 @@ func (w *world) remove(subject string) {
 func (w *world) cached() []Object {
 	objects := slices.Clone(w.objects)
 	for i, object := range objects {
-		if pod, isPod := object.(*corev1.Pod); isPod {
-			pod = pod.DeepCopy()
-			TrimPod(pod)
-			objects[i] = pod
+		switch object := object.(type) {
+		case *corev1.Pod:
+			objects[i] = object.DeepCopy()
+			TrimPod(objects[i].(*corev1.Pod))
+		case *discoveryv1.EndpointSlice:
+			objects[i] = object.DeepCopy()
+			TrimEndpointSlice(objects[i].(*discoveryv1.EndpointSlice))
 		}
 	}
 	return objects

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// stuckAfter is when a worker leaves a sync to finish alone and takes the next, so that objects
-	// whose calls hang do not slow the others. syncTimeout bounds how many of those can pile up.
+	// stuckAfter is how long a sync may make no progress before its worker leaves it to finish alone and takes the
+	// next, so that objects whose calls hang do not slow the others. syncTimeout bounds how many of those can pile up.
 	stuckAfter   = time.Second
 	syncTimeout  = 30 * time.Second
 	firstRetry   = 20 * time.Millisecond
@@ -68,14 +68,14 @@ func (q *Queue) Run(ctx context.Context, workers int) {
 	for range workers {
 		running.Go(func() {
 			for name, closed := names.Get(); !closed && ctx.Err() == nil; name, closed = names.Get() {
-				done := make(chan struct{})
+				done, stuck := make(chan struct{}), time.NewTimer(stuckAfter)
 				running.Go(func() {
 					defer close(done)
-					q.syncOne(ctx, names, name)
+					q.syncOne(context.WithValue(ctx, stuckKey{}, stuck), names, name)
 				})
 				select {
 				case <-done:
-				case <-time.After(stuckAfter):
+				case <-stuck.C:
 				}
 			}
 		})
@@ -83,6 +83,16 @@ func (q *Queue) Run(ctx context.Context, workers int) {
 	<-ctx.Done()
 	names.ShutDown()
 	running.Wait()
+}
+
+type stuckKey struct{}
+
+// NoteProgress keeps a sync of many calls its worker. Were each one replaced for being long, a host that is slow
+// because it is busy would get ever more calls at once.
+func NoteProgress(ctx context.Context) {
+	if stuck, ok := ctx.Value(stuckKey{}).(*time.Timer); ok {
+		stuck.Reset(stuckAfter)
+	}
 }
 
 func (q *Queue) syncOne(ctx context.Context, names names, name cache.ObjectName) {

@@ -37,3 +37,26 @@ func TestAStuckSyncHoldsUpNoOtherAndIsTriedAgain(t *testing.T) {
 		assert.EqualValues(t, 2, stuck.Load())
 	})
 }
+
+func TestALongSyncThatGetsOnKeepsItsWorker(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const calls = 10
+		var begun atomic.Int32
+		queue := NewQueue("", "", func(ctx context.Context, _ cache.ObjectName) error {
+			begun.Add(1)
+			for range calls {
+				time.Sleep(stuckAfter / 2)
+				NoteProgress(ctx)
+			}
+			return nil
+		})
+		go queue.Run(t.Context(), 1)
+		queue.Add(cache.ObjectName{Name: "a"})
+		queue.Add(cache.ObjectName{Name: "b"})
+
+		time.Sleep(calls*stuckAfter/2 - time.Millisecond)
+		assert.EqualValues(t, 1, begun.Load())
+		time.Sleep(calls * stuckAfter)
+		assert.EqualValues(t, 2, begun.Load())
+	})
+}

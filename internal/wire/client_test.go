@@ -6,10 +6,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -85,8 +89,39 @@ func TestWatchEnds(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	require.ErrorIs(t, client.Watch(ctx, agent, func(Report) { cancel() }), context.Canceled)
-	require.ErrorIs(t, client.Watch(t.Context(), agent, func(Report) {}), errSilent)
+
+	deaf, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	defer deaf.Close()
+	require.ErrorIs(t, client.Watch(t.Context(), deaf.Addr().String(), func(Report) {}), errSilent)
 }
+
+func TestAnIdleStreamLastsAndAHungOneDoesNot(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		near, far := net.Pipe()
+		defer near.Close()
+		alive, hang := context.WithTimeout(t.Context(), 10*silenceLimit)
+		defer hang()
+		go func() {
+			request, err := http.ReadRequest(bufio.NewReader(far))
+			assert.NoError(t, err)
+			fmt.Fprint(far, "HTTP/1.0 200 OK\r\n\r\n")
+			SendReports(pipeWriter{far}, request.WithContext(alive), func() (Report, <-chan struct{}) { return Report{}, nil })
+		}()
+		began := time.Now()
+		body, err := askForReports(near, "agent")
+		require.NoError(t, err)
+		_, err = io.Copy(io.Discard, body)
+		require.ErrorIs(t, err, os.ErrDeadlineExceeded)
+		assert.WithinRange(t, time.Now(), began.Add(10*silenceLimit), began.Add(11*silenceLimit))
+	})
+}
+
+type pipeWriter struct{ net.Conn }
+
+func (pipeWriter) Header() http.Header { return nil }
+func (pipeWriter) WriteHeader(int)     {}
+func (pipeWriter) Flush()              {}
 
 func TestAReportIsNotRepeated(t *testing.T) {
 	looks := 0

@@ -8,7 +8,7 @@ package wire
 // Routes of an agent, on AgentPort. The prefix is the protocol's version.
 const (
 	// PathReports answers GET with a stream of Reports, one a line: one at once, then one for each
-	// change, and one at least every ReportInterval.
+	// change. While nothing changes, an empty line comes every ReportInterval.
 	PathReports = "/v1/reports"
 	// PathFound takes a Found from the server.
 	PathFound = "/v1/found"

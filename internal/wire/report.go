@@ -2,8 +2,8 @@ package wire
 
 import "time"
 
-// ReportInterval is the longest that a stream of reports stays silent.
-const ReportInterval = 2 * time.Second
+// ReportInterval is about the longest that a stream of reports stays silent.
+const ReportInterval = 14 * time.Second
 
 // State says what a member is doing.
 type State string

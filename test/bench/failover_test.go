@@ -3,8 +3,6 @@ package bench_test
 import (
 	"context"
 	"os/exec"
-	"path/filepath"
-	"regexp"
 	"runtime"
 	"testing"
 	"time"
@@ -13,7 +11,6 @@ import (
 
 	"github.com/ballast-db/ballast/test/conformance"
 	"github.com/ballast-db/ballast/test/faults"
-	"github.com/ballast-db/ballast/test/lab"
 )
 
 // BenchmarkEngines times each shipped engine from "kubectl apply" to Ready, and through each fault.
@@ -26,7 +23,7 @@ func BenchmarkEngines(b *testing.B) {
 			})
 			b.Run("failover", func(b *testing.B) {
 				r := faults.NewRig(b, subject.Definition, subject.Client, "")
-				for _, fault := range []faults.Fault{faults.Switchover, faults.DeletePod, faults.KillEngine, faults.PowerOff, faults.Cut} {
+				for _, fault := range everyFault {
 					b.Run(fault.Name, func(b *testing.B) { measureOutage(b, r, fault) })
 				}
 			})
@@ -62,15 +59,7 @@ func outageOf(b *testing.B, r *faults.Rig, fault faults.Fault) time.Duration {
 // if that causes a failover.
 func BenchmarkSaturation(b *testing.B) {
 	r := faults.NewPostgresRig(b, "replicas: 3")
-	config := r.Client().Config
-	program := filepath.Join(lab.Do(b, "engine-path", "postgres", r.Get(b, "db/shop", "{.status.version}")), "pgbench")
-	pgbench := func(args ...string) []byte {
-		command := lab.Node("node1").Command(b.Context(), program, args...)
-		command.Env = append(command.Environ(), "PGHOST="+config.Host, "PGUSER="+config.User, "PGPASSWORD="+config.Password, "PGDATABASE="+config.Database)
-		output, err := command.CombinedOutput()
-		require.NoError(b, err, "%s", output)
-		return output
-	}
+	target, version := loginOf(r.Client()), r.Get(b, "db/shop", "{.status.version}")
 
 	ctx, stop := context.WithCancel(b.Context())
 	defer stop()
@@ -78,9 +67,9 @@ func BenchmarkSaturation(b *testing.B) {
 		require.NoError(b, exec.CommandContext(ctx, "sh", "-c", "while :; do :; done").Start())
 	}
 	began := time.Now()
-	pgbench("--initialize", "--scale=20")
+	target.pgbench(b, version, "--initialize", "--scale=20")
 	for b.Loop() {
-		b.Logf("%s", regexp.MustCompile(`tps = [\d.]+`).Find(pgbench("--client=32", "--jobs=2", "--time=120")))
+		b.Logf("%.0f transactions a second", target.pgbench(b, version, "--client=32", "--jobs=2", "--time=120"))
 	}
 	stop()
 

@@ -21,8 +21,11 @@ import (
 	"github.com/ballast-db/ballast/test/lab"
 )
 
-// outageTargets are in seconds.
-var outageTargets = map[string]float64{faults.Switchover.Name: 3, faults.DeletePod.Name: 3, faults.Cut.Name: 8}
+var (
+	everyFault = []faults.Fault{faults.Switchover, faults.DeletePod, faults.KillEngine, faults.PowerOff, faults.Cut}
+	// outageTargets are in seconds.
+	outageTargets = map[string]float64{faults.Switchover.Name: 3, faults.DeletePod.Name: 3, faults.KillEngine.Name: 5, faults.PowerOff.Name: 8, faults.Cut.Name: 8}
+)
 
 // measurePrimariesLost times from their falling silent until each write Service's EndpointSlice has another member.
 func (a *armada) measurePrimariesLost(b *testing.B) {
@@ -57,13 +60,15 @@ func (a *armada) measurePrimariesLost(b *testing.B) {
 	a.awaitReady(b)
 }
 
-func (a *armada) measureFailover(b *testing.B, circumstance string) {
-	for _, fault := range []faults.Fault{faults.Switchover, faults.DeletePod, faults.Cut} {
+func (a *armada) measureFailover(b *testing.B, circumstance string, all ...faults.Fault) {
+	for _, fault := range all {
 		var gaps []time.Duration
-		for range 3 {
+		for range 5 {
 			gaps = append(gaps, outageOf(b, a.real(), fault))
 		}
-		record(b, figure{Measure: fault.Name + ", " + circumstance, Value: percentile(gaps, 50) / 1000, Most: outageTargets[fault.Name], Unit: "s"})
+		measure := fault.Name + ", " + circumstance
+		record(b, figure{Measure: measure + ", median", Value: percentile(gaps, 50) / 1000, Most: outageTargets[fault.Name], Unit: "s"})
+		record(b, figure{Measure: measure + ", worst", Value: percentile(gaps, 100) / 1000, Unit: "s"})
 	}
 }
 
@@ -74,7 +79,7 @@ func (a *armada) measureWhileGrowing(b *testing.B) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		a.measureFailover(b, "more being created")
+		a.measureFailover(b, "more being created", faults.Switchover, faults.DeletePod, faults.Cut)
 	}()
 	for {
 		a.grow(b, a.countReady()+backlog)
@@ -102,6 +107,7 @@ func (a *armada) measureNoise(b *testing.B) {
 	}
 	calm := gets()
 
+	defer a.awaitReady(b)
 	defer a.Flap(a.names[0], 10*time.Millisecond)()
 	ctx, cancel := context.WithCancel(b.Context())
 	var flooding sync.WaitGroup
@@ -126,5 +132,6 @@ func (a *armada) measureNoise(b *testing.B) {
 	noise := gets()
 	record(b, figure{Measure: "Get beside a flood, median", Value: percentile(noise, 50), Baseline: percentile(calm, 50), Unit: "ms"})
 	record(b, figure{Measure: "Get beside a flood, p99", Value: percentile(noise, 99), Baseline: percentile(calm, 99), Unit: "ms"})
-	a.measureFailover(b, "beside a flood")
+	a.measureEdit(b, "Edit beside a flood")
+	a.measureFailover(b, "beside a flood", faults.DeletePod, faults.Cut)
 }

@@ -3,6 +3,9 @@ package bench_test
 import (
 	"fmt"
 	"net/http"
+	"regexp"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -50,6 +53,19 @@ func versions(b *testing.B, picks func(namespace string) bool) sets.Set[string] 
 	return all
 }
 
+// writeRequests has both API servers' counts. They show a write that changes nothing, which leaves its object's version alone.
+func writeRequests(b *testing.B) (counts []string) {
+	isWrite := regexp.MustCompile(`(?m)^apiserver_request_total\{.*resource="(\w+)".*verb="(POST|PUT|PATCH|APPLY|DELETE)".*`)
+	for _, count := range isWrite.FindAllStringSubmatch(lab.Kubectl{}.Run(b, "get", "--raw=/metrics")+"\n"+string(metricsOfServer(b)), -1) {
+		// The nodes report, and get tokens for Ballast's pod.
+		if !slices.Contains([]string{"leases", "nodes", "subjectaccessreviews", "tokenreviews"}, count[1]) && !strings.Contains(count[0], `subresource="token"`) {
+			counts = append(counts, count[0])
+		}
+	}
+	require.NotEmpty(b, counts)
+	return counts
+}
+
 // awaitRest returns the versions once they have stood still for a while. The last Jobs go after their Clusters are ready.
 func awaitRest(b *testing.B, picks func(string) bool) sets.Set[string] {
 	before := versions(b, picks)
@@ -68,20 +84,21 @@ func awaitRest(b *testing.B, picks func(string) bool) sets.Set[string] {
 func (a *armada) measureIdle(b *testing.B) {
 	picks := func(namespace string) bool { return fleet.Has(namespace) || namespace == faults.System.Namespace }
 	rest := awaitRest(b, picks)
-	before := serverUsage(b)
+	writes, before := writeRequests(b), serverUsage(b)
 	time.Sleep(idleSpan)
 	after := serverUsage(b)
-	assert.Empty(b, versions(b, picks).Difference(rest), "an idle fleet was written to")
+	assert.Equal(b, writes, writeRequests(b), "an idle server sent writes")
+	assert.Empty(b, versions(b, picks).SymmetricDifference(rest), "an idle fleet was written to")
 	record(b, figure{Measure: fmt.Sprint("Idle CPU with ", len(a.names)), Value: after.percentOfCoreSince(before), Most: 10, Unit: "% of a core"})
 	record(b, figure{Measure: fmt.Sprint("Server memory with ", len(a.names)), Value: after.resident, Most: 700, Unit: "MiB"})
 }
 
 // measureEdit times from sending a change to hearing that a Service has it.
-func (a *armada) measureEdit(b *testing.B) {
+func (a *armada) measureEdit(b *testing.B, measure string) {
 	host := lab.Host(b)
 	var times []time.Duration
 	for turn := range 200 {
-		name, mark := a.names[turn*7%len(a.names)], time.Now().String()
+		name, mark := a.names[1+turn*7%(len(a.names)-1)], time.Now().String()
 		watcher, err := host.CoreV1().Services(name.Namespace).Watch(b.Context(), metav1.SingleObject(metav1.ObjectMeta{Name: name.Name, ResourceVersion: "0"}))
 		require.NoError(b, err)
 		time.Sleep(100 * time.Millisecond)
@@ -98,9 +115,8 @@ func (a *armada) measureEdit(b *testing.B) {
 		}))
 		watcher.Stop()
 	}
-	record(b, figure{Measure: "Edit to first action, median", Value: percentile(times, 50), Unit: "ms"})
-	record(b, figure{Measure: "Edit to first action, p99", Value: percentile(times, 99), Most: 200, Unit: "ms"})
-	a.awaitReady(b)
+	record(b, figure{Measure: measure + ", median", Value: percentile(times, 50), Unit: "ms"})
+	record(b, figure{Measure: measure + ", p99", Value: percentile(times, 99), Most: 200, Unit: "ms"})
 }
 
 // measureReads times what is worked out on demand.

@@ -12,9 +12,11 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
@@ -31,7 +33,11 @@ var (
 	linger    = flag.Bool("linger", false, "keep the fleet until an interrupt, to profile the server")
 )
 
-const fleetPatience = time.Hour
+const (
+	fleetPatience = time.Hour
+	// creators ask for Clusters faster than they can be made, so that the controller has a backlog.
+	creators = 8
+)
 
 // armada is a fleet, and a real Cluster beside it.
 type armada struct {
@@ -44,7 +50,9 @@ type armada struct {
 }
 
 func newArmada(b *testing.B) *armada {
-	a := &armada{Fleet: fleet.Start(b), api: lab.Ballast(b)}
+	config := lab.Config(b)
+	config.WarningHandler = rest.NoWarnings{} // A host that is this busy is not asked to check Services.
+	a := &armada{Fleet: fleet.Start(b), api: versioned.NewForConfigOrDie(config)}
 	a.real = sync.OnceValue(func() *faults.Rig { return faults.NewPostgresRig(b, "replicas: 3").Rig })
 	factory := externalversions.NewSharedInformerFactory(a.api, 0)
 	a.clusters = factory.Ballast().V1alpha1().Clusters().Lister()
@@ -66,15 +74,16 @@ func BenchmarkFleet(b *testing.B) {
 	versus := fmt.Sprintf(" to converge, %d against %d", size, size/10)
 	record(b, figure{Measure: "Time" + versus, Value: large.seconds, Baseline: small.seconds, Most: 11 * small.seconds, Unit: "s"})
 	record(b, figure{Measure: "CPU" + versus, Value: large.cpuSeconds, Baseline: small.cpuSeconds, Most: 11 * small.cpuSeconds, Unit: "s"})
-	record(b, figure{Measure: "Peak memory" + versus, Value: large.peak, Baseline: small.peak, Most: 11 * small.peak, Unit: "MiB"})
+	grown := small.peak - empty.resident
+	record(b, figure{Measure: "Memory added" + versus, Value: large.peak - empty.resident, Baseline: grown, Most: 11 * grown, Unit: "MiB"})
 
 	b.Run("idle", once(a.measureIdle))
-	b.Run("edit", once(a.measureEdit))
+	b.Run("edit", once(func(b *testing.B) { a.measureEdit(b, "Edit to first action") }))
 	b.Run("list", once(func(b *testing.B) { measureList(b, size) }))
 	b.Run("reads", once(a.measureReads))
 	b.Run("restart", once(a.measureRestart))
 	b.Run("primaries-lost", once(a.measurePrimariesLost))
-	b.Run("failover", once(func(b *testing.B) { a.measureFailover(b, fmt.Sprintf("%d present", size)) }))
+	b.Run("failover", once(func(b *testing.B) { a.measureFailover(b, fmt.Sprintf("%d present", size), everyFault...) }))
 	b.Run("noise", once(a.measureNoise))
 	b.Run("growing", once(a.measureWhileGrowing))
 	if *linger {
@@ -96,7 +105,7 @@ func once(measure func(*testing.B)) func(*testing.B) {
 
 type cost struct{ seconds, cpuSeconds, peak float64 }
 
-// converge asks for Clusters as fast as one client can, until there are that many, and waits for them.
+// converge asks for Clusters until there are that many, and waits for them.
 func (a *armada) converge(b *testing.B, count int) cost {
 	a.Namespace(b, count-1)
 	before := serverUsage(b)
@@ -107,12 +116,17 @@ func (a *armada) converge(b *testing.B, count int) cost {
 }
 
 func (a *armada) grow(b *testing.B, count int) {
+	var creating errgroup.Group
+	creating.SetLimit(creators)
 	for len(a.names) < count {
 		cluster := a.Cluster(b, len(a.names))
-		_, err := a.api.BallastV1alpha1().Clusters(cluster.Namespace).Create(b.Context(), cluster, metav1.CreateOptions{})
-		require.NoError(b, err)
 		a.names = append(a.names, cache.MetaObjectToName(cluster))
+		creating.Go(func() error {
+			_, err := a.api.BallastV1alpha1().Clusters(cluster.Namespace).Create(b.Context(), cluster, metav1.CreateOptions{})
+			return err
+		})
 	}
+	require.NoError(b, creating.Wait())
 }
 
 func (a *armada) countReady() (ready int) {

@@ -54,8 +54,7 @@ func restartServer(b *testing.B) {
 	faults.AwaitBallast(b)
 }
 
-// scrape reads the server's metrics.
-func scrape(b *testing.B) (metric func(name string) float64) {
+func metricsOfServer(b *testing.B) []byte {
 	b.Helper()
 	config, address := lab.Config(b), net.JoinHostPort(faults.System.Get(b, "pod/ballast-0", "{.status.podIP}"), "8443")
 	config.Host, config.CAData = "https://ballast.ballast-system.svc", []byte(faults.System.Secret(b, "ballast-serving-cert")["ca.crt"])
@@ -64,6 +63,13 @@ func scrape(b *testing.B) (metric func(name string) float64) {
 	}
 	text, err := kubernetes.NewForConfigOrDie(config).RESTClient().Get().AbsPath("/metrics").DoRaw(b.Context())
 	require.NoError(b, err)
+	return text
+}
+
+// scrape reads the server's metrics. The function gives the sum of one's series.
+func scrape(b *testing.B) (metric func(name string) float64) {
+	b.Helper()
+	text := metricsOfServer(b)
 	return func(name string) (sum float64) {
 		series := regexp.MustCompile(`(?m)^`+name+`(?:\{.*\})? (\S+)$`).FindAllSubmatch(text, -1)
 		require.NotEmpty(b, series, name)

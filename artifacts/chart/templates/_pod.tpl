@@ -31,7 +31,7 @@ env:
   valueFrom:
     fieldRef: {fieldPath: metadata.uid}
 # The heap is mostly caches, so letting it double between collections would cost much and save little.
-- {name: GOGC, value: "50"}
+- {name: GOGC, value: "30"}
 resources: {{ toJson .Values.resources }}
 securityContext:
   allowPrivilegeEscalation: false

@@ -66,7 +66,7 @@ func (a *agent) report() wire.Report {
 // publish sends each server the report, on a stream of its own.
 func (a *agent) publish() {
 	s := a.summary()
-	if s == a.published && a.clock-a.publishedAt < wire.ReportInterval {
+	if s == a.published && a.clock-a.publishedAt < probeInterval {
 		return
 	}
 	if s.state != a.published.state || s.gone != a.published.gone || s.tip != a.published.tip {

@@ -9,8 +9,10 @@ import (
 )
 
 const (
-	silenceLimit = 3 * wire.ReportInterval
-	pollInterval = 2 * tick
+	// probeInterval stands for the kernel's probes, by which a server knows that a member is still there.
+	probeInterval = 2 * time.Second
+	silenceLimit  = 3 * probeInterval
+	pollInterval  = 2 * tick
 )
 
 // server is one replica of Ballast. It has its own late and partial view of the members.

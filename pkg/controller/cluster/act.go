@@ -16,6 +16,7 @@ import (
 
 	"github.com/ballast-db/ballast/internal/observe"
 	"github.com/ballast-db/ballast/internal/plan"
+	"github.com/ballast-db/ballast/internal/reconcile"
 	"github.com/ballast-db/ballast/internal/wire"
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
@@ -43,6 +44,7 @@ func (c *Controller) act(ctx context.Context, next plan.Plan, failed func(plan.F
 			continue
 		}
 		err := c.take(ctx, next.Cluster(), step.Action)
+		reconcile.NoteProgress(ctx)
 		if err == nil {
 			klog.FromContext(ctx).V(1).Info("Took a step", "step", step.Action.String())
 			continue

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ballast-db/ballast/internal/mint"
 	"github.com/ballast-db/ballast/internal/plan"
+	"github.com/ballast-db/ballast/internal/reconcile"
 )
 
 // unwatchedInterval is how often a Cluster is synced while it waits on an object that no informer sees.
@@ -73,6 +74,7 @@ func (c *Controller) FindUncached(ctx context.Context, next plan.Plan) []plan.Ob
 			continue
 		}
 		live, err := c.resourceOf(create.Object).get(ctx, create.Object.GetName())
+		reconcile.NoteProgress(ctx)
 		if err == nil {
 			found = append(found, live)
 		} else if !apierrors.IsNotFound(err) {

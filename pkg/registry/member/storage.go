@@ -14,6 +14,7 @@ import (
 	"k8s.io/apiserver/pkg/endpoints/request"
 	"k8s.io/apiserver/pkg/registry/generic"
 	"k8s.io/apiserver/pkg/registry/rest"
+	"k8s.io/apiserver/pkg/util/flowcontrol"
 	"k8s.io/utils/ptr"
 
 	"github.com/ballast-db/ballast/internal/members"
@@ -76,6 +77,7 @@ func (s storage) Watch(ctx context.Context, options *internalversion.ListOptions
 	if !query.Initial && !fromAny {
 		query.ResourceVersion = options.ResourceVersion
 	}
+	defer flowcontrol.WatchInitialized(ctx) // Or the watch would count as a request at work for as long as it lasts.
 	return s.tracker.Watch(ctx, query)
 }
 

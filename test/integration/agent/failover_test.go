@@ -4,10 +4,12 @@ import (
 	"slices"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/ballast-db/ballast/internal/failover"
 	"github.com/ballast-db/ballast/internal/wire"
 )
 
@@ -180,12 +182,9 @@ func TestFullPrimaryStays(t *testing.T) {
 	}
 	require.ErrorContains(t, err, "too many clients")
 
-	// Reports that say nothing new come at intervals, each longer than an outage may last.
 	seen := len(a.reports())
-	eventually(t, func(ct *assert.CollectT) {
-		require.Error(ct, a.try("SELECT"))
-		assert.Greater(ct, len(a.reports()), seen+2)
-	})
+	// The fault lasts several times as long as an outage may.
+	require.Never(t, func() bool { return a.try("SELECT") == nil }, 3*failover.OutageLimit, 100*time.Millisecond)
 	for _, report := range a.reports()[seen:] {
 		assert.Equal(t, wire.StatePrimary, report.State)
 	}
