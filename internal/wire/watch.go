@@ -106,7 +106,7 @@ func askForReports(conn net.Conn, agent string) (io.Reader, error) {
 	}
 	limited := &io.LimitedReader{R: impatient{conn}, N: maxMessageSize}
 	buffered := bufio.NewReaderSize(limited, bufferSize)
-	response, err := http.ReadResponse(buffered, nil) //nolint:bodyclose // The caller closes the connection.
+	response, err := http.ReadResponse(buffered, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -98,7 +98,7 @@ func BenchmarkFleet(b *testing.B) {
 func once(measure func(*testing.B)) func(*testing.B) {
 	return func(b *testing.B) {
 		measure(b)
-		for b.Loop() { //nolint:revive // Without a loop, the testing package would call the part again.
+		for b.Loop() { // Without a loop, the testing package would call the part again.
 		}
 	}
 }

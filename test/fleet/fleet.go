@@ -125,7 +125,7 @@ func (f *Fleet) Flap(cluster cache.ObjectName, interval time.Duration) (stop fun
 func (f *Fleet) deleteNamespaces(t testing.TB) {
 	namespaces := f.host.CoreV1().Namespaces()
 	for _, name := range f.namespaces {
-		assert.NoError(t, namespaces.Delete(context.Background(), name, metav1.DeleteOptions{}))
+		require.NoError(t, namespaces.Delete(context.Background(), name, metav1.DeleteOptions{}))
 	}
 	assert.Eventually(t, func() bool {
 		left, err := namespaces.List(context.Background(), metav1.ListOptions{LabelSelector: labelSimulated})

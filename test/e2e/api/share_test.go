@@ -2,12 +2,12 @@ package api_test
 
 import (
 	"context"
-	"net/http"
 	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 
@@ -24,9 +24,8 @@ func newViewer(t *testing.T) (client ballastclient.BallastV1alpha1Interface, nam
 	return versioned.NewForConfigOrDie(config).BallastV1alpha1(), kubectl.Namespace
 }
 
-func listOnce(ctx context.Context, client ballastclient.BallastV1alpha1Interface, namespace, resource string) (status int) {
-	client.RESTClient().Get().Namespace(namespace).Resource(resource).MaxRetries(0).Do(ctx).StatusCode(&status)
-	return status
+func listOnce(ctx context.Context, client ballastclient.BallastV1alpha1Interface, namespace, resource string) error {
+	return client.RESTClient().Get().Namespace(namespace).Resource(resource).MaxRetries(0).Do(ctx).Error()
 }
 
 func TestOpenWatchesUseUpNoShare(t *testing.T) {
@@ -40,11 +39,11 @@ func TestOpenWatchesUseUpNoShare(t *testing.T) {
 		require.NoError(t, err)
 		defer clusters.Stop()
 	}
-	assert.Equal(t, http.StatusOK, listOnce(t.Context(), client, namespace, "members"))
+	assert.NoError(t, listOnce(t.Context(), client, namespace, "members"))
 }
 
 func TestAClientThatFloodsGets429AndAnotherDoesNot(t *testing.T) {
-	noisy, its := newViewer(t)
+	noisy, _ := newViewer(t)
 	quiet, own := newViewer(t)
 	ctx, stop := context.WithTimeout(t.Context(), lab.Patience)
 	var flooding sync.WaitGroup
@@ -52,10 +51,10 @@ func TestAClientThatFloodsGets429AndAnotherDoesNot(t *testing.T) {
 	defer stop()
 	refused := make(chan struct{})
 	refuse := sync.OnceFunc(func() { close(refused) })
-	for range 400 { // More than can be served in the second that each may wait.
+	for range 32 { // Too few for the host to refuse any.
 		flooding.Go(func() {
 			for ctx.Err() == nil {
-				if listOnce(ctx, noisy, its, "clusters") == http.StatusTooManyRequests {
+				if apierrors.IsTooManyRequests(listOnce(ctx, noisy, "", "clusterdefinitions")) {
 					refuse()
 				}
 			}
@@ -67,6 +66,6 @@ func TestAClientThatFloodsGets429AndAnotherDoesNot(t *testing.T) {
 		require.FailNow(t, "the flood is never refused")
 	}
 	for range 10 {
-		assert.Equal(t, http.StatusOK, listOnce(ctx, quiet, own, "clusters"))
+		assert.NoError(t, listOnce(ctx, quiet, own, "clusters"))
 	}
 }

@@ -174,7 +174,7 @@ func TestSourceIsDeletedAndStoreIsDown(t *testing.T) {
 	k.Await(t, "backupstore/s3", readyReason, "Unreachable")
 	edit(t, k, "db/shop", "backup: {store: s3}")
 	k.StartBackup(t, "stuck", "shop")
-	k.Await(t, "backup/stuck", "{.status.phase}", "Running")
+	k.Await(t, "backup/stuck", "{.status.startTime}", "Z") // It is Running only for as long as its tries take, which may be no time.
 	edit(t, k, "db/shop", "pod: {nodeSelector: {no: where}}")
 	began := time.Now()
 	k.Run(t, "delete", "namespace", k.Namespace)

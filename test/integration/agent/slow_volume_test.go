@@ -28,8 +28,8 @@ func (m *member) slowDown() *atomic.Int32 {
 			if err != nil {
 				continue // The last write has yet to take its draft away.
 			}
-			assert.NoError(m.t, file.Chmod(0o666))
-			if _, err := unix.FcntlInt(file.Fd(), unix.F_SETLEASE, unix.F_RDLCK); err == nil {
+			modeErr := file.Chmod(0o666) // The agent is another user.
+			if _, err := unix.FcntlInt(file.Fd(), unix.F_SETLEASE, unix.F_RDLCK); err == nil && modeErr == nil {
 				return file
 			}
 			file.Close()
