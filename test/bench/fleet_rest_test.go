@@ -55,7 +55,7 @@ func versions(b *testing.B, picks func(namespace string) bool) sets.Set[string] 
 
 // writeRequests has both API servers' counts. They show a write that changes nothing, which leaves its object's version alone.
 func writeRequests(b *testing.B) (counts []string) {
-	isWrite := regexp.MustCompile(`(?m)^apiserver_request_total\{.*resource="(\w+)".*verb="(POST|PUT|PATCH|APPLY|DELETE)".*`)
+	isWrite := regexp.MustCompile(`(?m)^apiserver_request_total\{.*,resource="(\w+)".*verb="(POST|PUT|PATCH|APPLY|DELETE)".*`)
 	for _, count := range isWrite.FindAllStringSubmatch(lab.Kubectl{}.Run(b, "get", "--raw=/metrics")+"\n"+string(metricsOfServer(b)), -1) {
 		// The nodes report, and get tokens for Ballast's pod.
 		if !slices.Contains([]string{"leases", "nodes", "subjectaccessreviews", "tokenreviews"}, count[1]) && !strings.Contains(count[0], `subresource="token"`) {
