@@ -23,18 +23,18 @@ cgroups_usable() {
 node_cgroups() {
   local controllers path
   if cgroup_v2; then
-    echo "$CGROUPS/lab-node$1"
+    echo "$CGROUPS/lab-$NODE$1"
     return
   fi
   while IFS=: read -r _ controllers path; do
     controllers=${controllers#name=}
-    [[ ! -d $CGROUPS/${controllers:-unified} ]] || echo "$CGROUPS/${controllers:-unified}${path%/}/lab-node$1"
+    [[ ! -d $CGROUPS/${controllers:-unified} ]] || echo "$CGROUPS/${controllers:-unified}${path%/}/lab-$NODE$1"
   done </proc/self/cgroup
 }
 
 join_node_cgroups() {
   local dir
-  node_cgroups "$1" >"$DIR/node$1/cgroups"
+  node_cgroups "$1" >"$DIR/$NODE$1/cgroups"
   while read -r dir; do
     mkdir -p "$dir"
     if [[ $dir == "$CGROUPS"/cpuset/* ]]; then
@@ -42,14 +42,14 @@ join_node_cgroups() {
       cat "$dir/../cpuset.mems" >"$dir/cpuset.mems"
     fi
     echo $$ >"$dir/cgroup.procs"
-  done <"$DIR/node$1/cgroups"
+  done <"$DIR/$NODE$1/cgroups"
 }
 
 # Under v2, steps aside into a leaf so that the node's cgroup can pass its controllers on to pods.
 delegate_node_cgroup() {
   cgroup_v2 || return 0
   local dir controllers
-  dir=$(<"$DIR/node$1/cgroups")
+  dir=$(<"$DIR/$NODE$1/cgroups")
   mkdir -p "$dir/init"
   echo $$ >"$dir/init/cgroup.procs"
   read -ra controllers <"$dir/cgroup.controllers"
@@ -80,8 +80,8 @@ remove_cgroup_tree() { [[ ! -d $1 ]] || find "$1" -depth -type d -delete; }
 # A cgroup can go only once it is empty, so this also waits until the node's processes have ended.
 remove_node_cgroups() {
   local dir
-  [[ -f $DIR/node$1/cgroups ]] || return 0
+  [[ -f $DIR/$NODE$1/cgroups ]] || return 0
   while read -r dir; do
-    await "node$1's processes to end" remove_cgroup_tree "$dir"
-  done <"$DIR/node$1/cgroups"
+    await "$NODE$1's processes to end" remove_cgroup_tree "$dir"
+  done <"$DIR/$NODE$1/cgroups"
 }

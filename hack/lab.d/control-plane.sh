@@ -4,7 +4,7 @@
 CONTROL_PLANE=(etcd relay-inner relay-outer apiserver controller-manager scheduler coredns)
 
 # kubeadm wants a default route and a host name fit for DNS, which this machine may lack.
-kubeadm_phase() { in_net node1 unshare --uts sh -c 'hostname hub && exec kubeadm init phase "$@"' kubeadm "$@"; }
+kubeadm_phase() { in_net "${NODE}1" unshare --uts sh -c 'hostname hub && exec kubeadm init phase "$@"' kubeadm "$@"; }
 
 make_pki() {
   local common=(--cert-dir "$PKI" --kubernetes-version "v$KUBERNETES_VERSION" --apiserver-advertise-address "$HUB")

@@ -28,7 +28,7 @@ engine_images() {
 
 # load_engine_on_node N IMAGE ARCHIVE
 load_engine_on_node() {
-  local record=$DIR/node$1/engines/${2//\//_}
+  local record=$DIR/$NODE$1/engines/${2//\//_}
   [[ -f $record && $(<"$record") == "$3" ]] && node_has_image "$1" "$2" && return
   mkdir -p "${record%/*}"
   # One at a time, as images share layers.

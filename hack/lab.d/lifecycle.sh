@@ -1,36 +1,41 @@
 # shellcheck shell=bash
 # The lab as a whole: up, down, and which of the two it is.
 
+need_root() { ((EUID == 0)) || die "this needs root"; }
+
 need_lab() {
-  ((EUID == 0)) || die "this needs root"
-  intact || die "not up; run 'hack/lab up'"
+  need_root
+  intact || die "not up; run '$UP'"
 }
 
 need_node() {
   need_lab
-  if [[ ! $1 =~ ^[1-9]$ || ! -d $DIR/node$1 ]]; then die "name a node by its number: $(nodes | xargs)"; fi
+  if [[ ! $1 =~ ^[1-9]$ || ! -d $DIR/$NODE$1 ]]; then die "name a node by its number: $(nodes | xargs)"; fi
 }
 
 # Whether the lab once came up and its core has lasted. A reboot leaves only the directory.
-intact() { [[ -e $DIR/started && -e /run/netns/lab-hub ]] && running etcd; }
+intact() { [[ -e $DIR/started && -e /run/netns/lab-$HUB_NAME ]] && running etcd; }
 
 # Prints what keeps an intact lab from being whole.
 faults() {
   local name n
   for name in "${CONTROL_PLANE[@]}" provisioner; do running "$name" || echo "$name is stopped"; done
   for n in $(nodes); do
-    running "node$n" || echo "node$n is powered off"
-    node_connected "$n" || echo "node$n is cut off"
+    running "$NODE$n" || echo "$NODE$n is powered off"
+    node_connected "$n" || echo "$NODE$n is cut off"
   done
+  [[ $SITE != remote ]] || link_faults
   api_answers || echo "the API server does not answer"
 }
+
+count_nodes() { if (($1 == 1)); then echo "1 node"; else echo "$1 nodes"; fi; }
 
 status() {
   local found
   need_lab
   found=$(faults)
-  [[ -z $found ]] || die "${found//$'\n'/; }. 'hack/lab up' restores it"
-  echo "up, with $(<"$DIR/nodes") nodes"
+  [[ -z $found ]] || die "${found//$'\n'/; }. '$UP' restores it"
+  echo "up, with $(count_nodes "$(<"$DIR/nodes")")"
 }
 
 # Makes a second `up` or `down` wait for the first.
@@ -41,8 +46,7 @@ lock_lab() {
 
 create() {
   local n
-  install_programs
-  say "starting Kubernetes $KUBERNETES_VERSION with $1 nodes in $DIR"
+  say "starting Kubernetes $KUBERNETES_VERSION with $(count_nodes "$1") in $DIR"
   mkdir -p "$DIR"/{log,pid}
   echo "$1" >"$DIR/nodes"
   echo "$FAMILY" >"$DIR/family"
@@ -64,8 +68,8 @@ start_all() {
   start_provisioner
   for n in $(nodes); do heal_node "$n"; power_on "$n"; done
   for n in $(nodes); do
-    await "node$n's containerd" node_ctr "$n" version
-    await "node$n" node_ready "$n"
+    await "$NODE$n's containerd" node_ctr "$n" version
+    await "$NODE$n" node_ready "$n"
   done
 }
 
@@ -80,12 +84,18 @@ up() {
   else
     [[ ! -e $DIR/nodes ]] || say "removing the remains of an earlier lab"
     remove_all
+    install_programs
     create "${count:-3}"
   fi
   print_env
 }
 
 remove_all() {
+  at remote remove_remote
+  remove_site
+}
+
+remove_site() {
   local pidfile n
   if [[ -e $DIR/nodes ]]; then
     for pidfile in "$DIR"/pid/*; do [[ ! -e $pidfile ]] || stop "${pidfile##*/}"; done
@@ -99,7 +109,7 @@ remove_all() {
 }
 
 down() {
-  ((EUID == 0)) || die "this needs root"
+  need_root
   lock_lab
   remove_all
 }

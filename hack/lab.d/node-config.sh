@@ -1,10 +1,10 @@
 # shellcheck shell=bash
 # A node's directories, and the settings of its network plugin, containerd and kubelet.
 
-containerd_socket() { echo "$DIR/node$1/containerd.sock"; }
+containerd_socket() { echo "$DIR/$NODE$1/containerd.sock"; }
 
 write_node_config() {
-  local n=$1 d=$DIR/node$1
+  local n=$1 d=$DIR/$NODE$1
   mkdir -p "$d"/{cni,containerd,kubelet,log,volumes}
   cat >"$d/cni/10-lab.conflist" <<END
 {"cniVersion": "0.4.0", "name": "lab", "plugins": [{"type": "bridge", "bridge": "cni0", "isGateway": true, "hairpinMode": true,

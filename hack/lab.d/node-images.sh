@@ -4,11 +4,16 @@
 node_ctr() { ctr --address "$(containerd_socket "$1")" --namespace k8s.io "${@:2}"; }
 
 # on_every_node FUNCTION ARGUMENT...: calls it for all nodes at once, with the node's number first.
+# The remote's is among them while it is up.
 on_every_node() {
   local n job jobs=() result=0
+  if [[ $SITE == main ]] && at remote intact; then
+    at remote on_every_node "$@" &
+    jobs+=($!)
+  fi
   for n in $(nodes); do
-    if stopped "node$n"; then
-      say "skipping node$n, which is powered off"
+    if stopped "$NODE$n"; then
+      say "skipping $NODE$n, which is powered off"
       continue
     fi
     "$1" "$n" "${@:2}" &

@@ -40,13 +40,17 @@ port_in_use() { # reads the kernel's table, which sends nothing to whoever has t
   grep -qsE "^ *[0-9]+: (0100007F|0+):$(printf %04X "$PORT") [0:]+ 0A " /proc/net/tcp /proc/net/tcp6
 }
 
+check_port() {
+  if [[ ! $PORT =~ ^[1-9][0-9]{0,4}$ ]] || ((PORT > 65535)); then
+    problem "$PORT_SETTING is '$PORT'" "set it to a number from 1 to 65535"
+  elif port_in_use && stopped relay-outer; then
+    problem "port $PORT is in use" "set $PORT_SETTING to a free one"
+  fi
+}
+
 check_settings() {
   local other path
-  if [[ ! $PORT =~ ^[1-9][0-9]{0,4}$ ]] || ((PORT > 65535)); then
-    problem "LAB_PORT is '$PORT'" "set it to a number from 1 to 65535"
-  elif port_in_use && stopped relay-outer; then
-    problem "port $PORT is in use" "set LAB_PORT to a free one"
-  fi
+  check_port
   for path in "$DIR" "$TOOLS" "$ROOT"; do
     [[ ! $path/ =~ ^/(run|var/log)/ ]] || problem "nodes cannot see $path" "use a directory outside /run and /var/log"
   done
@@ -61,6 +65,10 @@ check_prerequisites() {
   if ((EUID == 0)); then check_kernel; else problem "you are not root" "run it as 'sudo env \"PATH=\$PATH\" ...'"; fi
   check_programs
   check_settings
+  report_problems
+}
+
+report_problems() {
   ((${#PROBLEMS[@]})) || return 0
   die "cannot start:$(printf '\n  - %s' "${PROBLEMS[@]}")"
 }

@@ -10,7 +10,7 @@ spawn() {
   echo $! >"$DIR/pid/$name"
 }
 
-spawn_in_hub() { spawn "$1" nsenter --net=/run/netns/lab-hub "${@:2}"; }
+spawn_in_hub() { spawn "$1" nsenter --net="/run/netns/lab-$HUB_NAME" "${@:2}"; }
 
 # Ids are reused, so one counts only while its process carries this lab's mark.
 running() {

@@ -3,7 +3,7 @@
 
 STORE_PORT=9000 STORE_USER=lab
 
-store_listens() { in_net hub socat -u /dev/null "TCP:127.0.0.1:$STORE_PORT"; }
+store_listens() { in_hub socat -u /dev/null "TCP:127.0.0.1:$STORE_PORT"; }
 
 start_store() (
   local programs home=$DIR/store

@@ -24,18 +24,18 @@ create_storage_classes() {
 # frees their loop devices however the node ends.
 mount_node_disks() {
   local disk
-  for disk in "$DIR/node$1"/volumes/*.xfs; do
+  for disk in "$DIR/$NODE$1"/volumes/*.xfs; do
     [[ -f $disk ]] || continue
     # Without its directory, a broken volume stops its pod instead of looking empty.
     mount -t xfs -o loop,X-mount.mkdir "$disk" "${disk%.xfs}" || rm -df "${disk%.xfs}"
   done
   # Tells the provisioner that it has found this node's namespace, and may mount more.
-  echo -n "$DIR/node$1" >/run/lab-node
+  echo -n "$DIR/$NODE$1" >/run/lab-node
 }
 
 # Makes a volume like the provisioner's own, so that it is deleted on release too.
 make_spare_volume() {
-  local node=node$1 name
+  local node=$NODE$1 name
   name=spare-$(</proc/sys/kernel/random/uuid)
   mkdir "$DIR/$node/volumes/$name"
   cat <<END

@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	"slices"
 	"testing"
 
@@ -14,7 +15,10 @@ type Kubectl struct {
 
 	flags, env []string
 	stdin      string
+	remote     *site
 }
+
+func (k Kubectl) site() *site { return cmp.Or(k.remote, mainSite) }
 
 // With adds flags, such as "--as=somebody", to every command.
 func (k Kubectl) With(flags ...string) Kubectl {
@@ -36,7 +40,7 @@ func (k Kubectl) Stdin(text string) Kubectl {
 
 // Try runs a command that may fail.
 func (k Kubectl) Try(args ...string) Result {
-	lab, err := labSettings()
+	lab, err := k.site().settings()
 	if err != nil {
 		return Result{Err: err}
 	}

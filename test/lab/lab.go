@@ -33,15 +33,35 @@ func Root() string {
 
 type settings struct{ kubeconfig, kubectl string }
 
-// labSettings asks the lab and not the environment, so that no test can reach a real cluster.
-var labSettings = sync.OnceValues(func() (settings, error) {
-	output, err := run("", "bash", "-ec", `"$0" status >&2; eval "$("$0" env)"; echo "$KUBECONFIG"; command -v kubectl`, script())
+// site is one Kubernetes of the lab.
+type site struct {
+	settings func() (settings, error)
+	poller   func() (*poller, error)
+	// node is where its clients are, unless a test chooses.
+	node Node
+}
+
+func newSite(node Node, read func() (settings, error)) *site {
+	s := &site{node: node, settings: sync.OnceValues(read)}
+	s.poller = sync.OnceValues(s.newPoller)
+	return s
+}
+
+// mainSite asks the lab and not the environment, so that no test can reach a real cluster.
+var mainSite = newSite("node1", func() (settings, error) {
+	found, err := readSettings(`"$0" status >&2; eval "$("$0" env)"`)
 	if err != nil {
-		return settings{}, fmt.Errorf(`the lab is not up; "make test" starts it: %w`, err)
+		return found, fmt.Errorf(`the lab is not up; "make test" starts it: %w`, err)
 	}
-	kubeconfig, kubectl, _ := strings.Cut(output, "\n")
-	return settings{kubeconfig: kubeconfig, kubectl: kubectl}, nil
+	return found, nil
 })
+
+// readSettings returns what shell commands export. Their $0 is hack/lab.
+func readSettings(commands string) (settings, error) {
+	output, err := run("", "bash", "-ec", commands+`; echo "$KUBECONFIG"; command -v kubectl`, script())
+	kubeconfig, kubectl, _ := strings.Cut(output, "\n")
+	return settings{kubeconfig: kubeconfig, kubectl: kubectl}, err
+}
 
 func script() string { return filepath.Join(Root(), "hack", "lab") }
 
@@ -64,7 +84,7 @@ func InRepository(t testing.TB, program string, args ...string) string {
 // Kubeconfig returns the path of the administrator's kubeconfig.
 func Kubeconfig(t testing.TB) string {
 	t.Helper()
-	lab, err := labSettings()
+	lab, err := mainSite.settings()
 	require.NoError(t, err)
 	return lab.kubeconfig
 }
@@ -72,13 +92,13 @@ func Kubeconfig(t testing.TB) string {
 // Config returns the administrator's client configuration.
 func Config(t testing.TB) *rest.Config {
 	t.Helper()
-	config, err := adminConfig()
+	config, err := mainSite.adminConfig()
 	require.NoError(t, err)
 	return config
 }
 
-func adminConfig() (*rest.Config, error) {
-	lab, err := labSettings()
+func (s *site) adminConfig() (*rest.Config, error) {
+	lab, err := s.settings()
 	if err != nil {
 		return nil, err
 	}

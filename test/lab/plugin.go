@@ -14,7 +14,7 @@ import (
 
 // pluginCall has kubectl find the plugin that "make build" wrote. Its flags must come after the plugin's name.
 func (k Kubectl) pluginCall(args []string) (program string, allArgs, env []string, err error) {
-	lab, err := labSettings()
+	lab, err := k.site().settings()
 	flags := slices.Clone(k.flags)
 	if k.Namespace != "" {
 		flags = append(flags, "--namespace="+k.Namespace)

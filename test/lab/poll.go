@@ -3,7 +3,6 @@ package lab
 import (
 	"context"
 	"strings"
-	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -23,8 +22,8 @@ type poller struct {
 	mapper meta.RESTMapper
 }
 
-var sharedPoller = sync.OnceValues(func() (*poller, error) {
-	config, err := adminConfig()
+func (s *site) newPoller() (*poller, error) {
+	config, err := s.adminConfig()
 	if err != nil {
 		return nil, err
 	}
@@ -34,11 +33,11 @@ var sharedPoller = sync.OnceValues(func() (*poller, error) {
 		client: dynamic.NewForConfigOrDie(config),
 		mapper: restmapper.NewShortcutExpander(restmapper.NewDeferredDiscoveryRESTMapper(kinds), kinds, nil),
 	}, nil
-})
+}
 
 // poll returns a JSONPath of an object, such as "db/shop", or of a list, such as "pods". It reads as the administrator.
 func (k Kubectl) poll(object, path string) (string, error) {
-	p, err := sharedPoller()
+	p, err := k.site().poller()
 	if err != nil {
 		return "", err
 	}

@@ -31,7 +31,7 @@ func Start(t testing.TB, command *exec.Cmd) *Running {
 // Start runs a command of kubectl's until the test ends.
 func (k Kubectl) Start(t testing.TB, args ...string) *Running {
 	t.Helper()
-	lab, err := labSettings()
+	lab, err := k.site().settings()
 	require.NoError(t, err)
 	return Start(t, exec.Command(lab.kubectl, slices.Concat([]string{"--kubeconfig=" + lab.kubeconfig, "--namespace=" + k.Namespace}, k.flags, args)...))
 }

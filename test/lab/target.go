@@ -30,7 +30,7 @@ func (k Kubectl) Target(t testing.TB, secret, service string) Target {
 	t.Helper()
 	return Target{
 		Binding: k.Secret(t, secret), Host: k.Get(t, "service/"+service, "{.spec.clusterIP}"),
-		ServerName: service + "." + k.Namespace + ".svc", From: "node1",
+		ServerName: service + "." + k.Namespace + ".svc", From: k.site().node,
 	}
 }
 

@@ -51,11 +51,24 @@ const (
 
 // NodeSet is the internal form of v1alpha1.NodeSet.
 type NodeSet struct {
-	Name      string
-	Replicas  int32
-	Resources corev1.ResourceRequirements
-	Pod       Placement
+	Name             string
+	Replicas         int32
+	Resources        corev1.ResourceRequirements
+	Pod              Placement
+	Site             string
+	StorageClassName *string
+	PrimaryPolicy    PrimaryPolicy
 }
+
+// PrimaryPolicy is the internal form of v1alpha1.PrimaryPolicy.
+type PrimaryPolicy string
+
+// The values of PrimaryPolicy.
+const (
+	PrimaryAllowed   PrimaryPolicy = "Allowed"
+	PrimaryPreferred PrimaryPolicy = "Preferred"
+	PrimaryNever     PrimaryPolicy = "Never"
+)
 
 // Placement is the internal form of v1alpha1.Placement.
 type Placement struct {

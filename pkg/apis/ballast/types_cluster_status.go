@@ -25,6 +25,7 @@ type ClusterStatus struct {
 	Components         []ComponentStatus
 	Backup             *ClusterBackupStatus
 	Certificates       []CertificateStatus
+	Sites              []string
 }
 
 // Wait is the internal form of v1alpha1.Wait.

@@ -77,7 +77,30 @@ type NodeSet struct {
 	// pod says where the set's members run.
 	// +optional
 	Pod Placement `json:"pod,omitzero"`
+	// site names the Site, another Kubernetes, that the set's members run in. They run beside the Cluster
+	// when it is empty. It cannot be changed.
+	// +optional
+	Site string `json:"site,omitempty"`
+	// storageClassName takes the place of the component's. It cannot be changed.
+	// +optional
+	StorageClassName *string `json:"storageClassName,omitempty"`
+	// primaryPolicy says whether the set's members may be the primary. They may when it is empty.
+	// +optional
+	PrimaryPolicy PrimaryPolicy `json:"primaryPolicy,omitempty"`
 }
+
+// PrimaryPolicy says whether the members of a node set may be the primary.
+// +enum
+type PrimaryPolicy string
+
+const (
+	// PrimaryAllowed means that they may.
+	PrimaryAllowed PrimaryPolicy = "Allowed"
+	// PrimaryPreferred means that the primary is one of them whenever one is fit to be.
+	PrimaryPreferred PrimaryPolicy = "Preferred"
+	// PrimaryNever means that they vote and serve reads, and that writes are never sent to them.
+	PrimaryNever PrimaryPolicy = "Never"
+)
 
 // Placement says where the members of a node set run. What it leaves out is the component's.
 type Placement struct {

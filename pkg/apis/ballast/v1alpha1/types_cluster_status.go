@@ -80,6 +80,10 @@ type ClusterStatus struct {
 	// +patchMergeKey=name
 	// +patchStrategy=merge
 	Certificates []CertificateStatus `json:"certificates,omitempty" patchStrategy:"merge" patchMergeKey:"name"`
+	// sites names the Sites that may hold something of the Cluster's, be it only a volume that was kept.
+	// +optional
+	// +listType=set
+	Sites []string `json:"sites,omitempty"`
 }
 
 // Wait is something that keeps a Cluster from being ready.

@@ -34,6 +34,9 @@ type MemberSpec struct {
 	// component is the name of its component, or of its shard, such as "shard-0".
 	// +required
 	Component string `json:"component"`
+	// site names the Site that it runs in. It is empty for a member that runs beside its Cluster.
+	// +optional
+	Site string `json:"site,omitempty"`
 	// port is the one that its engine takes clients on.
 	// +required
 	Port int32 `json:"port"`

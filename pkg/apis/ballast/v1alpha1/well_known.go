@@ -10,6 +10,8 @@ const (
 	LabelShard = "ballast.dev/shard"
 	// LabelNodeSet holds the name of the node set that an object belongs to, if it belongs to one.
 	LabelNodeSet = "ballast.dev/node-set"
+	// LabelSite holds the name of the Site that an object is in. Objects beside their Cluster have none.
+	LabelSite = "ballast.dev/site"
 	// LabelRole is RolePrimary or RoleReplica on the pod of a member that is serving.
 	LabelRole = "ballast.dev/role"
 	// LabelAutomatic is "true" on a Backup that Ballast made by itself. Such a one is deleted when it expires.
@@ -40,6 +42,8 @@ const (
 	// FinalizerDeleteData is on a Cluster whose deletion policy is Delete, until its volumes and
 	// credentials are gone.
 	FinalizerDeleteData = "ballast.dev/delete-data"
+	// FinalizerSites is on a Cluster that has used a Site, until nothing of it runs there.
+	FinalizerSites = "ballast.dev/sites"
 	// FinalizerInUse is on every ClusterDefinition and ClusterVersion, and holds its deletion
 	// while a Cluster uses it.
 	FinalizerInUse = "ballast.dev/in-use"
