@@ -19,7 +19,7 @@ const (
 	header = "# API reference\n\n" +
 		"<!-- Written by hack/generate from the comments in pkg/apis/ballast/v1alpha1. -->\n\n" +
 		"The kinds of `ballast.dev/v1alpha1` are [Cluster](#cluster), [Member](#member), [Backup](#backup), [BackupStore](#backupstore),\n" +
-		"[ClusterDefinition](#clusterdefinition) and [ClusterVersion](#clusterversion). `kubectl explain db.spec` shows the same text. The rules and limits are in\n" +
+		"[ClusterDefinition](#clusterdefinition), [ClusterVersion](#clusterversion) and [Site](#site). `kubectl explain db.spec` shows the same text. The rules and limits are in\n" +
 		"[validation.md](validation.md).\n"
 )
 
@@ -34,7 +34,7 @@ func main() {
 	for _, kind := range []string{
 		v1alpha1.Cluster{}.OpenAPIModelName(), v1alpha1.Member{}.OpenAPIModelName(), v1alpha1.Plan{}.OpenAPIModelName(),
 		v1alpha1.Backup{}.OpenAPIModelName(), v1alpha1.BackupStore{}.OpenAPIModelName(),
-		v1alpha1.ClusterDefinition{}.OpenAPIModelName(), v1alpha1.ClusterVersion{}.OpenAPIModelName(),
+		v1alpha1.ClusterDefinition{}.OpenAPIModelName(), v1alpha1.ClusterVersion{}.OpenAPIModelName(), v1alpha1.Site{}.OpenAPIModelName(),
 	} {
 		r.print(kind, "##")
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/ballast-db/ballast/pkg/registry/clusterdefinition"
 	"github.com/ballast-db/ballast/pkg/registry/clusterversion"
 	"github.com/ballast-db/ballast/pkg/registry/member"
+	siteregistry "github.com/ballast-db/ballast/pkg/registry/site"
 )
 
 // installAPI serves ballast.dev.
@@ -46,6 +47,10 @@ func (a *assembly) installAPI() error {
 	if err != nil {
 		return fmt.Errorf("storing BackupStores: %w", err)
 	}
+	sites, err := siteregistry.NewStorage(scheme, options)
+	if err != nil {
+		return fmt.Errorf("storing Sites: %w", err)
+	}
 	group := genericapiserver.NewDefaultAPIGroupInfo(ballast.GroupName, scheme, runtime.NewParameterCodec(scheme), codecs)
 	group.NegotiatedSerializer = textSerializer{codecs}
 	group.VersionedResourcesStorageMap[v1alpha1.SchemeGroupVersion.Version] = map[string]rest.Storage{
@@ -68,6 +73,8 @@ func (a *assembly) installAPI() error {
 		"backups/status":            backups.Status,
 		"backupstores":              stores.BackupStore,
 		"backupstores/status":       stores.Status,
+		"sites":                     sites.Site,
+		"sites/status":              sites.Status,
 	}
 	if err := server.InstallAPIGroup(&group); err != nil {
 		return err

@@ -52,20 +52,20 @@ rules:
   resources: [clusters/failover]
   verbs: [create]
 ---
-# A definition chooses the programs that run beside every tenant's data: bind this with care.
+# A definition chooses the programs that run beside every tenant's data, and a Site where it goes: bind this with care.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: ballast:platform
 rules:
 - apiGroups: [ballast.dev]
-  resources: [clusterdefinitions, clusterversions]
+  resources: [clusterdefinitions, clusterversions, sites]
   verbs: [get, list, watch, create, update, patch, delete, deletecollection]
 - apiGroups: [ballast.dev]
   resources: [clusters, members, backups, backupstores]
   verbs: [get, list, watch]
 - apiGroups: [ballast.dev]
-  resources: [clusters/status, clusters/scale, clusterdefinitions/status]
+  resources: [clusters/status, clusters/scale, clusterdefinitions/status, sites/status]
   verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -74,10 +74,10 @@ metadata:
   name: ballast:catalog-reader
 rules:
 - apiGroups: [ballast.dev]
-  resources: [clusterdefinitions, clusterversions]
+  resources: [clusterdefinitions, clusterversions, sites]
   verbs: [get, list, watch]
 - apiGroups: [ballast.dev]
-  resources: [clusterdefinitions/status]
+  resources: [clusterdefinitions/status, sites/status]
   verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

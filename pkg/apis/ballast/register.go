@@ -29,6 +29,7 @@ func AddToScheme(scheme *runtime.Scheme) error {
 		&ClusterVersion{}, &ClusterVersionList{},
 		&Backup{}, &BackupList{},
 		&BackupStore{}, &BackupStoreList{},
+		&Site{}, &SiteList{},
 		&Switchover{}, &Rebuild{}, &Failover{}, &Restart{}, &Credentials{},
 	)
 	return nil

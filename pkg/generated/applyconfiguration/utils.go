@@ -88,6 +88,8 @@ func ForKind(kind schema.GroupVersionKind) interface{} {
 		return &ballastv1alpha1.ImportSourceApplyConfiguration{}
 	case v1alpha1.SchemeGroupVersion.WithKind("JobStep"):
 		return &ballastv1alpha1.JobStepApplyConfiguration{}
+	case v1alpha1.SchemeGroupVersion.WithKind("KubeconfigReference"):
+		return &ballastv1alpha1.KubeconfigReferenceApplyConfiguration{}
 	case v1alpha1.SchemeGroupVersion.WithKind("LifecycleJob"):
 		return &ballastv1alpha1.LifecycleJobApplyConfiguration{}
 	case v1alpha1.SchemeGroupVersion.WithKind("MaintenanceWindow"):
@@ -134,6 +136,12 @@ func ForKind(kind schema.GroupVersionKind) interface{} {
 		return &ballastv1alpha1.ServiceSettingsApplyConfiguration{}
 	case v1alpha1.SchemeGroupVersion.WithKind("ShardRules"):
 		return &ballastv1alpha1.ShardRulesApplyConfiguration{}
+	case v1alpha1.SchemeGroupVersion.WithKind("Site"):
+		return &ballastv1alpha1.SiteApplyConfiguration{}
+	case v1alpha1.SchemeGroupVersion.WithKind("SiteSpec"):
+		return &ballastv1alpha1.SiteSpecApplyConfiguration{}
+	case v1alpha1.SchemeGroupVersion.WithKind("SiteStatus"):
+		return &ballastv1alpha1.SiteStatusApplyConfiguration{}
 	case v1alpha1.SchemeGroupVersion.WithKind("Statement"):
 		return &ballastv1alpha1.StatementApplyConfiguration{}
 	case v1alpha1.SchemeGroupVersion.WithKind("Storage"):

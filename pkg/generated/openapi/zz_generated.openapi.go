@@ -72,6 +72,7 @@ func generatedDefinitions(ref common.ReferenceCallback) map[string]common.OpenAP
 		v1alpha1.FieldChange{}.OpenAPIModelName():                         schema_pkg_apis_ballast_v1alpha1_FieldChange(ref),
 		v1alpha1.ImportSource{}.OpenAPIModelName():                        schema_pkg_apis_ballast_v1alpha1_ImportSource(ref),
 		v1alpha1.JobStep{}.OpenAPIModelName():                             schema_pkg_apis_ballast_v1alpha1_JobStep(ref),
+		v1alpha1.KubeconfigReference{}.OpenAPIModelName():                 schema_pkg_apis_ballast_v1alpha1_KubeconfigReference(ref),
 		v1alpha1.LifecycleJob{}.OpenAPIModelName():                        schema_pkg_apis_ballast_v1alpha1_LifecycleJob(ref),
 		v1alpha1.Login{}.OpenAPIModelName():                               schema_pkg_apis_ballast_v1alpha1_Login(ref),
 		v1alpha1.LoginRequest{}.OpenAPIModelName():                        schema_pkg_apis_ballast_v1alpha1_LoginRequest(ref),
@@ -111,6 +112,10 @@ func generatedDefinitions(ref common.ReferenceCallback) map[string]common.OpenAP
 		v1alpha1.ServiceSettings{}.OpenAPIModelName():                     schema_pkg_apis_ballast_v1alpha1_ServiceSettings(ref),
 		v1alpha1.Services{}.OpenAPIModelName():                            schema_pkg_apis_ballast_v1alpha1_Services(ref),
 		v1alpha1.ShardRules{}.OpenAPIModelName():                          schema_pkg_apis_ballast_v1alpha1_ShardRules(ref),
+		v1alpha1.Site{}.OpenAPIModelName():                                schema_pkg_apis_ballast_v1alpha1_Site(ref),
+		v1alpha1.SiteList{}.OpenAPIModelName():                            schema_pkg_apis_ballast_v1alpha1_SiteList(ref),
+		v1alpha1.SiteSpec{}.OpenAPIModelName():                            schema_pkg_apis_ballast_v1alpha1_SiteSpec(ref),
+		v1alpha1.SiteStatus{}.OpenAPIModelName():                          schema_pkg_apis_ballast_v1alpha1_SiteStatus(ref),
 		v1alpha1.Statement{}.OpenAPIModelName():                           schema_pkg_apis_ballast_v1alpha1_Statement(ref),
 		v1alpha1.Storage{}.OpenAPIModelName():                             schema_pkg_apis_ballast_v1alpha1_Storage(ref),
 		v1alpha1.StoreRead{}.OpenAPIModelName():                           schema_pkg_apis_ballast_v1alpha1_StoreRead(ref),
@@ -2375,6 +2380,25 @@ func schema_pkg_apis_ballast_v1alpha1_ClusterStatus(ref common.ReferenceCallback
 							},
 						},
 					},
+					"sites": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "set",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "sites names the Sites that may hold something of the Cluster's, be it only a volume that was kept.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Type:   []string{"string"},
+										Format: "",
+									},
+								},
+							},
+						},
+					},
 				},
 			},
 		},
@@ -3646,6 +3670,36 @@ func schema_pkg_apis_ballast_v1alpha1_JobStep(ref common.ReferenceCallback) comm
 	}
 }
 
+func schema_pkg_apis_ballast_v1alpha1_KubeconfigReference(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "KubeconfigReference names one key of a Secret in Ballast's own namespace.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"name": {
+						SchemaProps: spec.SchemaProps{
+							Description: "name is the Secret's.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"key": {
+						SchemaProps: spec.SchemaProps{
+							Description: "key is the key in it. Defaults to \"kubeconfig\".",
+							Default:     "kubeconfig",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+				Required: []string{"name"},
+			},
+		},
+	}
+}
+
 func schema_pkg_apis_ballast_v1alpha1_LifecycleJob(ref common.ReferenceCallback) common.OpenAPIDefinition {
 	return common.OpenAPIDefinition{
 		Schema: spec.Schema{
@@ -3957,6 +4011,13 @@ func schema_pkg_apis_ballast_v1alpha1_MemberSpec(ref common.ReferenceCallback) c
 							Format:      "",
 						},
 					},
+					"site": {
+						SchemaProps: spec.SchemaProps{
+							Description: "site names the Site that it runs in. It is empty for a member that runs beside its Cluster.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
 					"port": {
 						SchemaProps: spec.SchemaProps{
 							Description: "port is the one that its engine takes clients on.",
@@ -4204,6 +4265,28 @@ func schema_pkg_apis_ballast_v1alpha1_NodeSet(ref common.ReferenceCallback) comm
 							Description: "pod says where the set's members run.",
 							Default:     map[string]interface{}{},
 							Ref:         ref(v1alpha1.Placement{}.OpenAPIModelName()),
+						},
+					},
+					"site": {
+						SchemaProps: spec.SchemaProps{
+							Description: "site names the Site, another Kubernetes, that the set's members run in. They run beside the Cluster when it is empty. It cannot be changed.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"storageClassName": {
+						SchemaProps: spec.SchemaProps{
+							Description: "storageClassName takes the place of the component's. It cannot be changed.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"primaryPolicy": {
+						SchemaProps: spec.SchemaProps{
+							Description: "primaryPolicy says whether the set's members may be the primary. They may when it is empty.\n\nPossible enum values:\n - `\"Allowed\"` means that they may.\n - `\"Never\"` means that they vote and serve reads, and that writes are never sent to them.\n - `\"Preferred\"` means that the primary is one of them whenever one is fit to be.",
+							Type:        []string{"string"},
+							Format:      "",
+							Enum:        []interface{}{"Allowed", "Never", "Preferred"},
 						},
 					},
 				},
@@ -5815,6 +5898,206 @@ func schema_pkg_apis_ballast_v1alpha1_ShardRules(ref common.ReferenceCallback) c
 				Required: []string{"max", "default"},
 			},
 		},
+	}
+}
+
+func schema_pkg_apis_ballast_v1alpha1_Site(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "Site is another Kubernetes, in which the node sets that name it run. Deleting it deletes nothing there, and leaves the Clusters that use it waiting.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"kind": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Kind is a string value representing the REST resource this object represents. Servers may infer this from the endpoint the client submits requests to. Cannot be updated. In CamelCase. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"apiVersion": {
+						SchemaProps: spec.SchemaProps{
+							Description: "APIVersion defines the versioned schema of this representation of an object. Servers should convert recognized schemas to the latest internal value, and may reject unrecognized values. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"metadata": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Standard object metadata.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(metav1.ObjectMeta{}.OpenAPIModelName()),
+						},
+					},
+					"spec": {
+						SchemaProps: spec.SchemaProps{
+							Description: "spec says how to reach the site, and who may use it.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.SiteSpec{}.OpenAPIModelName()),
+						},
+					},
+					"status": {
+						SchemaProps: spec.SchemaProps{
+							Description: "status says whether it can be reached. Ballast writes it.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.SiteStatus{}.OpenAPIModelName()),
+						},
+					},
+				},
+				Required: []string{"spec"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.SiteSpec{}.OpenAPIModelName(), v1alpha1.SiteStatus{}.OpenAPIModelName(), metav1.ObjectMeta{}.OpenAPIModelName()},
+	}
+}
+
+func schema_pkg_apis_ballast_v1alpha1_SiteList(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "SiteList is a list of Sites.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"kind": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Kind is a string value representing the REST resource this object represents. Servers may infer this from the endpoint the client submits requests to. Cannot be updated. In CamelCase. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"apiVersion": {
+						SchemaProps: spec.SchemaProps{
+							Description: "APIVersion defines the versioned schema of this representation of an object. Servers should convert recognized schemas to the latest internal value, and may reject unrecognized values. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"metadata": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Standard list metadata.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(metav1.ListMeta{}.OpenAPIModelName()),
+						},
+					},
+					"items": {
+						SchemaProps: spec.SchemaProps{
+							Description: "items are the Sites.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.Site{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+				},
+				Required: []string{"items"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.Site{}.OpenAPIModelName(), metav1.ListMeta{}.OpenAPIModelName()},
+	}
+}
+
+func schema_pkg_apis_ballast_v1alpha1_SiteSpec(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "SiteSpec describes a site.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"kubeconfigSecretRef": {
+						SchemaProps: spec.SchemaProps{
+							Description: "kubeconfigSecretRef names the kubeconfig whose current context reaches the site. It must use https, verify the server, and hold its credentials itself: one that would run a program or read a file is refused. It is required unless the site is abandoned.",
+							Ref:         ref(v1alpha1.KubeconfigReference{}.OpenAPIModelName()),
+						},
+					},
+					"allowedNamespaces": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "set",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "allowedNamespaces are those whose Clusters may use the site: names, or patterns such as \"team-*\". Members run there in a namespace of the same name. When it is empty, none may.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Type:   []string{"string"},
+										Format: "",
+									},
+								},
+							},
+						},
+					},
+					"abandoned": {
+						SchemaProps: spec.SchemaProps{
+							Description: "abandoned gives up on a site that is gone. Ballast never contacts it and takes it to hold nothing, so no deletion waits for it. Whatever does still run there is left running.",
+							Type:        []string{"boolean"},
+							Format:      "",
+						},
+					},
+				},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.KubeconfigReference{}.OpenAPIModelName()},
+	}
+}
+
+func schema_pkg_apis_ballast_v1alpha1_SiteStatus(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "SiteStatus says whether a site can be reached.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"observedGeneration": {
+						SchemaProps: spec.SchemaProps{
+							Description: "observedGeneration is the generation of the spec that this status describes.",
+							Type:        []string{"integer"},
+							Format:      "int64",
+						},
+					},
+					"conditions": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-map-keys": []interface{}{
+									"type",
+								},
+								"x-kubernetes-list-type":       "map",
+								"x-kubernetes-patch-merge-key": "type",
+								"x-kubernetes-patch-strategy":  "merge",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "conditions has Ready, which is true while the site's API server answers Ballast and accepts its credentials.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(metav1.Condition{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"kubernetesVersion": {
+						SchemaProps: spec.SchemaProps{
+							Description: "kubernetesVersion is the one that the site had when it was last reached, such as \"v1.34.1\".",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+			},
+		},
+		Dependencies: []string{
+			metav1.Condition{}.OpenAPIModelName()},
 	}
 }
 

@@ -24,6 +24,10 @@ func Funcs(serializer.CodecFactory) []any {
 			c.FillNoCustom(ref)
 			ref.Key = cmp.Or(ref.Key, "password")
 		},
+		func(ref *ballast.KubeconfigReference, c randfill.Continue) {
+			c.FillNoCustom(ref)
+			ref.Key = cmp.Or(ref.Key, "kubeconfig")
+		},
 		func(login *ballast.LoginRequest, c randfill.Continue) {
 			c.FillNoCustom(login)
 			login.Role = cmp.Or(login.Role, ballast.AccountReadOnly)

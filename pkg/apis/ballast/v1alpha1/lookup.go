@@ -2,6 +2,7 @@ package v1alpha1
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 )
@@ -74,4 +75,12 @@ func (r StoreReference) In(namespace string) string { return cmp.Or(r.StoreNames
 func (r UpgradeRules) Major(version Version) string {
 	numbers := strings.Split(string(version), ".")
 	return strings.Join(numbers[:min(len(numbers), int(max(r.MajorParts, 1)))], ".")
+}
+
+// Allows reports whether the Clusters of that namespace may use the site.
+func (s *SiteSpec) Allows(namespace string) bool {
+	return slices.ContainsFunc(s.AllowedNamespaces, func(pattern string) bool {
+		matches, _ := path.Match(pattern, namespace) // Validation allows no other sign than *.
+		return matches
+	})
 }

@@ -32,6 +32,7 @@ func addKnownTypes(scheme *runtime.Scheme) error {
 		&ClusterVersion{}, &ClusterVersionList{},
 		&Backup{}, &BackupList{},
 		&BackupStore{}, &BackupStoreList{},
+		&Site{}, &SiteList{},
 		&Switchover{}, &Rebuild{}, &Failover{}, &Restart{}, &Credentials{},
 		// These are only ever answers or queries, and have no internal form.
 		&Member{}, &MemberList{}, &Plan{}, &ClusterLogOptions{}, &ClusterPortForwardOptions{},

@@ -98,7 +98,8 @@ const (
 	PrimaryAllowed PrimaryPolicy = "Allowed"
 	// PrimaryPreferred means that the primary is one of them whenever one is fit to be.
 	PrimaryPreferred PrimaryPolicy = "Preferred"
-	// PrimaryNever means that they vote and serve reads, and that writes are never sent to them.
+	// PrimaryNever means that they vote and serve reads, and that writes are never moved to them. One leads
+	// only to pass its log on, and the write Service then reaches nobody.
 	PrimaryNever PrimaryPolicy = "Never"
 )
 

@@ -16,6 +16,8 @@ func RegisterDefaults(scheme *runtime.Scheme) error {
 	scheme.AddTypeDefaultingFunc(&Cluster{}, func(obj interface{}) { SetObjectDefaults_Cluster(obj.(*Cluster)) })
 	scheme.AddTypeDefaultingFunc(&ClusterList{}, func(obj interface{}) { SetObjectDefaults_ClusterList(obj.(*ClusterList)) })
 	scheme.AddTypeDefaultingFunc(&Credentials{}, func(obj interface{}) { SetObjectDefaults_Credentials(obj.(*Credentials)) })
+	scheme.AddTypeDefaultingFunc(&Site{}, func(obj interface{}) { SetObjectDefaults_Site(obj.(*Site)) })
+	scheme.AddTypeDefaultingFunc(&SiteList{}, func(obj interface{}) { SetObjectDefaults_SiteList(obj.(*SiteList)) })
 	return nil
 }
 
@@ -68,5 +70,20 @@ func SetObjectDefaults_Credentials(in *Credentials) {
 		if in.Spec.Login.Role == "" {
 			in.Spec.Login.Role = "readonly"
 		}
+	}
+}
+
+func SetObjectDefaults_Site(in *Site) {
+	if in.Spec.KubeconfigSecretRef != nil {
+		if in.Spec.KubeconfigSecretRef.Key == "" {
+			in.Spec.KubeconfigSecretRef.Key = "kubeconfig"
+		}
+	}
+}
+
+func SetObjectDefaults_SiteList(in *SiteList) {
+	for i := range in.Items {
+		a := &in.Items[i]
+		SetObjectDefaults_Site(a)
 	}
 }

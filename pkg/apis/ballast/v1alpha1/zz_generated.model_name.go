@@ -261,6 +261,11 @@ func (in JobStep) OpenAPIModelName() string {
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
+func (in KubeconfigReference) OpenAPIModelName() string {
+	return "dev.ballast.v1alpha1.KubeconfigReference"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
 func (in LifecycleJob) OpenAPIModelName() string {
 	return "dev.ballast.v1alpha1.LifecycleJob"
 }
@@ -453,6 +458,26 @@ func (in Services) OpenAPIModelName() string {
 // OpenAPIModelName returns the OpenAPI model name for this type.
 func (in ShardRules) OpenAPIModelName() string {
 	return "dev.ballast.v1alpha1.ShardRules"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in Site) OpenAPIModelName() string {
+	return "dev.ballast.v1alpha1.Site"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in SiteList) OpenAPIModelName() string {
+	return "dev.ballast.v1alpha1.SiteList"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in SiteSpec) OpenAPIModelName() string {
+	return "dev.ballast.v1alpha1.SiteSpec"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in SiteStatus) OpenAPIModelName() string {
+	return "dev.ballast.v1alpha1.SiteStatus"
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.

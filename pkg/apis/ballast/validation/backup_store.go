@@ -106,10 +106,7 @@ func validateSharing(sharing *ballast.StoreSharing, path *field.Path) field.Erro
 	if len(errs) > 0 {
 		return errs
 	}
-	seen := sets.New[string]()
-	for i, pattern := range sharing.Namespaces {
-		errs = slices.Concat(errs, validateName(pattern, isNamespacePattern, path.Child("namespaces").Index(i)), validateUnique(pattern, seen, path.Child("namespaces").Index(i)))
-	}
+	errs = validateNamespacePatterns(sharing.Namespaces, path.Child("namespaces"))
 	for i, read := range sharing.Reads {
 		path := path.Child("reads").Index(i)
 		errs = slices.Concat(errs, validateLabel(read.Namespace, path.Child("namespace")), validateLabel(read.From, path.Child("from")))
@@ -118,4 +115,12 @@ func validateSharing(sharing *ballast.StoreSharing, path *field.Path) field.Erro
 		errs = append(errs, validateEndpoint(sharing.STSEndpoint, path.Child("stsEndpoint"))...)
 	}
 	return append(errs, validateOptional(sharing.RoleARN, isARN, path.Child("roleARN"))...)
+}
+
+func validateNamespacePatterns(patterns []string, path *field.Path) (errs field.ErrorList) {
+	seen := sets.New[string]()
+	for i, pattern := range patterns {
+		errs = slices.Concat(errs, validateName(pattern, isNamespacePattern, path.Index(i)), validateUnique(pattern, seen, path.Index(i)))
+	}
+	return errs
 }

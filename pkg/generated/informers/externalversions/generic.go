@@ -49,6 +49,8 @@ func (f *sharedInformerFactory) ForResource(resource schema.GroupVersionResource
 		return &genericInformer{resource: resource.GroupResource(), informer: f.Ballast().V1alpha1().ClusterVersions().Informer()}, nil
 	case v1alpha1.SchemeGroupVersion.WithResource("members"):
 		return &genericInformer{resource: resource.GroupResource(), informer: f.Ballast().V1alpha1().Members().Informer()}, nil
+	case v1alpha1.SchemeGroupVersion.WithResource("sites"):
+		return &genericInformer{resource: resource.GroupResource(), informer: f.Ballast().V1alpha1().Sites().Informer()}, nil
 
 	}
 

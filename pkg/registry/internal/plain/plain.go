@@ -1,4 +1,4 @@
-// Package plain serves a namespaced kind that has a spec, a status, and no rules beyond its validation.
+// Package plain serves a kind that has a spec, a status, and no rules beyond its validation.
 package plain
 
 import (
@@ -37,6 +37,8 @@ type Kind[T metav1.Object] struct {
 	ValidateCreate                 func(T) field.ErrorList
 	ValidateUpdate, ValidateStatus func(updated, old T) field.ErrorList
 	Columns                        table.Columns[T]
+	// ClusterScoped is set for a kind that is in no namespace.
+	ClusterScoped bool
 	// OwnAnnotation, if set, is as much the controller's as the status is. Nobody else's write changes it.
 	OwnAnnotation string
 	// Fields, if set, has all that it can be selected by.
@@ -71,7 +73,7 @@ type strategy[T metav1.Object] struct {
 	kind Kind[T]
 }
 
-func (strategy[T]) NamespaceScoped() bool                                            { return true }
+func (s strategy[T]) NamespaceScoped() bool                                          { return !s.kind.ClusterScoped }
 func (strategy[T]) AllowCreateOnUpdate(context.Context) bool                         { return false }
 func (strategy[T]) AllowUnconditionalUpdate(context.Context) bool                    { return true }
 func (strategy[T]) Canonicalize(runtime.Object)                                      {}

@@ -51,6 +51,8 @@ type ClusterStatusApplyConfiguration struct {
 	Backup *ClusterBackupStatusApplyConfiguration `json:"backup,omitempty"`
 	// certificates says when the Cluster's certificates expire.
 	Certificates []CertificateStatusApplyConfiguration `json:"certificates,omitempty"`
+	// sites names the Sites that may hold something of the Cluster's, be it only a volume that was kept.
+	Sites []string `json:"sites,omitempty"`
 }
 
 // ClusterStatusApplyConfiguration constructs a declarative configuration of the ClusterStatus type for use with
@@ -216,6 +218,16 @@ func (b *ClusterStatusApplyConfiguration) WithCertificates(values ...*Certificat
 			panic("nil value passed to WithCertificates")
 		}
 		b.Certificates = append(b.Certificates, *values[i])
+	}
+	return b
+}
+
+// WithSites adds the given value to the Sites field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the Sites field.
+func (b *ClusterStatusApplyConfiguration) WithSites(values ...string) *ClusterStatusApplyConfiguration {
+	for i := range values {
+		b.Sites = append(b.Sites, values[i])
 	}
 	return b
 }

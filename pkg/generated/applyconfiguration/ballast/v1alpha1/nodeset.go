@@ -3,6 +3,7 @@
 package v1alpha1
 
 import (
+	ballastv1alpha1 "github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 	v1 "k8s.io/api/core/v1"
 )
 
@@ -19,6 +20,13 @@ type NodeSetApplyConfiguration struct {
 	Resources *v1.ResourceRequirements `json:"resources,omitempty"`
 	// pod says where the set's members run.
 	Pod *PlacementApplyConfiguration `json:"pod,omitempty"`
+	// site names the Site, another Kubernetes, that the set's members run in. They run beside the Cluster
+	// when it is empty. It cannot be changed.
+	Site *string `json:"site,omitempty"`
+	// storageClassName takes the place of the component's. It cannot be changed.
+	StorageClassName *string `json:"storageClassName,omitempty"`
+	// primaryPolicy says whether the set's members may be the primary. They may when it is empty.
+	PrimaryPolicy *ballastv1alpha1.PrimaryPolicy `json:"primaryPolicy,omitempty"`
 }
 
 // NodeSetApplyConfiguration constructs a declarative configuration of the NodeSet type for use with
@@ -56,5 +64,29 @@ func (b *NodeSetApplyConfiguration) WithResources(value v1.ResourceRequirements)
 // If called multiple times, the Pod field is set to the value of the last call.
 func (b *NodeSetApplyConfiguration) WithPod(value *PlacementApplyConfiguration) *NodeSetApplyConfiguration {
 	b.Pod = value
+	return b
+}
+
+// WithSite sets the Site field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the Site field is set to the value of the last call.
+func (b *NodeSetApplyConfiguration) WithSite(value string) *NodeSetApplyConfiguration {
+	b.Site = &value
+	return b
+}
+
+// WithStorageClassName sets the StorageClassName field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the StorageClassName field is set to the value of the last call.
+func (b *NodeSetApplyConfiguration) WithStorageClassName(value string) *NodeSetApplyConfiguration {
+	b.StorageClassName = &value
+	return b
+}
+
+// WithPrimaryPolicy sets the PrimaryPolicy field in the declarative configuration to the given value
+// and returns the receiver, so that objects can be built by chaining "With" function invocations.
+// If called multiple times, the PrimaryPolicy field is set to the value of the last call.
+func (b *NodeSetApplyConfiguration) WithPrimaryPolicy(value ballastv1alpha1.PrimaryPolicy) *NodeSetApplyConfiguration {
+	b.PrimaryPolicy = &value
 	return b
 }

@@ -41,3 +41,7 @@ type MemberListerExpansion interface{}
 // MemberNamespaceListerExpansion allows custom methods to be added to
 // MemberNamespaceLister.
 type MemberNamespaceListerExpansion interface{}
+
+// SiteListerExpansion allows custom methods to be added to
+// SiteLister.
+type SiteListerExpansion interface{}

@@ -20,6 +20,8 @@ type Interface interface {
 	ClusterVersions() TypedClusterVersionInformer
 	// Members returns a MemberInformer.
 	Members() TypedMemberInformer
+	// Sites returns a SiteInformer.
+	Sites() TypedSiteInformer
 }
 
 type version struct {
@@ -61,4 +63,9 @@ func (v *version) ClusterVersions() TypedClusterVersionInformer {
 // Members returns a TypedMemberInformer.
 func (v *version) Members() TypedMemberInformer {
 	return &memberInformer{factory: v.factory, namespace: v.namespace, tweakListOptions: v.tweakListOptions}
+}
+
+// Sites returns a TypedSiteInformer.
+func (v *version) Sites() TypedSiteInformer {
+	return &siteInformer{factory: v.factory, tweakListOptions: v.tweakListOptions}
 }

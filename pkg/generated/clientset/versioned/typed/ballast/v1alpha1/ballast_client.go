@@ -18,6 +18,7 @@ type BallastV1alpha1Interface interface {
 	ClusterDefinitionsGetter
 	ClusterVersionsGetter
 	MembersGetter
+	SitesGetter
 }
 
 // BallastV1alpha1Client is used to interact with features provided by the ballast.dev group.
@@ -47,6 +48,10 @@ func (c *BallastV1alpha1Client) ClusterVersions() ClusterVersionInterface {
 
 func (c *BallastV1alpha1Client) Members(namespace string) MemberInterface {
 	return newMembers(c, namespace)
+}
+
+func (c *BallastV1alpha1Client) Sites() SiteInterface {
+	return newSites(c)
 }
 
 // NewForConfig creates a new BallastV1alpha1Client for the given config.

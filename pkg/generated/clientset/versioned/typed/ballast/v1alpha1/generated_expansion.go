@@ -13,3 +13,5 @@ type ClusterDefinitionExpansion interface{}
 type ClusterVersionExpansion interface{}
 
 type MemberExpansion interface{}
+
+type SiteExpansion interface{}

@@ -36,6 +36,10 @@ func (c *FakeBallastV1alpha1) Members(namespace string) v1alpha1.MemberInterface
 	return newFakeMembers(c, namespace)
 }
 
+func (c *FakeBallastV1alpha1) Sites() v1alpha1.SiteInterface {
+	return newFakeSites(c)
+}
+
 // RESTClient returns a RESTClient that is used to communicate
 // with API server by this client implementation.
 func (c *FakeBallastV1alpha1) RESTClient() rest.Interface {
