@@ -51,6 +51,7 @@ linters:
           - {pkg: net/http, desc: decisions are pure}
           - {pkg: github.com/ballast-db/ballast/pkg/generated, desc: decisions are pure}
           - {pkg: github.com/ballast-db/ballast/internal/observe, desc: decisions are pure}
+          - {pkg: github.com/ballast-db/ballast/internal/site, desc: decisions are pure}
         agent:
           files: ["**/cmd/ballast-agent/**", "**/internal/agent/**", "**/internal/engine/**", "**/internal/wire/**", "**/internal/failover/**", "**/internal/pki/**",
             "**/internal/accounts/**", "**/internal/lifecycle/**", "**/internal/statement/**", "**/internal/backup/**"]

@@ -21,11 +21,13 @@ import (
 	"github.com/ballast-db/ballast/internal/plan"
 	"github.com/ballast-db/ballast/internal/server/guard"
 	"github.com/ballast-db/ballast/internal/server/replica"
+	"github.com/ballast-db/ballast/internal/site"
 	"github.com/ballast-db/ballast/internal/stores"
 	"github.com/ballast-db/ballast/pkg/controller/backupstore"
 	clustercontroller "github.com/ballast-db/ballast/pkg/controller/cluster"
 	"github.com/ballast-db/ballast/pkg/controller/definition"
 	"github.com/ballast-db/ballast/pkg/controller/servicemonitor"
+	sitecontroller "github.com/ballast-db/ballast/pkg/controller/site"
 	"github.com/ballast-db/ballast/pkg/generated/clientset/versioned"
 	"github.com/ballast-db/ballast/pkg/generated/informers/externalversions"
 )
@@ -47,6 +49,8 @@ type controllers struct {
 	leading   atomic.Bool
 
 	catalog     *catalog.Catalog
+	sites       *site.Directory
+	siteStatus  *sitecontroller.Controller
 	observer    *observe.Observer
 	copier      *guard.Copier
 	failover    *coordinator.Loop
@@ -87,6 +91,9 @@ func newControllers(options *Options, loopback *rest.Config, storeGuard *guard.G
 	if err != nil {
 		return nil, err
 	}
+	if err := c.addSites(recorder); err != nil {
+		return nil, err
+	}
 	if c.observer, err = observe.New(c.host, c.informers.Ballast().V1alpha1()); err != nil {
 		return nil, err
 	}
@@ -118,6 +125,17 @@ func newControllers(options *Options, loopback *rest.Config, storeGuard *guard.G
 	return c, err
 }
 
+func (c *controllers) addSites(recorder record.EventRecorder) (err error) {
+	c.sites, err = site.New(site.Config{
+		Home: c.host, Namespace: c.options.namespace, Sites: c.informers.Ballast().V1alpha1().Sites(), QPS: c.options.hostQPS, Burst: c.options.hostBurst,
+	})
+	if err != nil {
+		return err
+	}
+	c.siteStatus, err = sitecontroller.New(sitecontroller.Config{Ballast: c.ballast, Informers: c.informers, Directory: c.sites, Recorder: recorder})
+	return err
+}
+
 func (c *controllers) installation() plan.Installation {
 	return plan.Installation{Images: c.options.images, ServerNamespace: c.options.namespace, ClusterDomain: c.options.clusterDomain}
 }
@@ -130,6 +148,7 @@ func (c *controllers) observe(ctx context.Context) {
 
 	var running sync.WaitGroup
 	running.Go(func() { c.catalog.Run(ctx) })
+	running.Go(func() { c.sites.Run(ctx) })
 	running.Go(func() { c.observer.Run(ctx) })
 	running.Go(func() { c.failover.Run(ctx) })
 	running.Go(func() { c.members.Run(ctx) })
@@ -145,6 +164,7 @@ func (c *controllers) lead(ctx context.Context) {
 	running.Go(func() { c.copier.Run(ctx) })
 	running.Go(func() { c.definitions.Run(ctx, c.options.definitionWorkers) })
 	running.Go(func() { c.stores.Run(ctx) })
+	running.Go(func() { c.siteStatus.Run(ctx) })
 	if c.options.monitors {
 		running.Go(func() { c.monitors.Run(ctx) })
 	}
