@@ -1,6 +1,7 @@
 package failover
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -52,7 +53,9 @@ func (e *election) chooseForced(scene Scene, now time.Time) (fencing []string) {
 		}
 	}
 	if len(fenced) > 0 && (!stragglers || now.Sub(e.movedAt) >= forcedPatience) {
-		best := slices.MaxFunc(fenced, func(a, b wire.Report) int { return compareTips(*a.Tip, *b.Tip) })
+		best := slices.MaxFunc(fenced, func(a, b wire.Report) int {
+			return cmp.Or(compareTips(*a.Tip, *b.Tip), cmp.Compare(scene.rank(a.Name), scene.rank(b.Name)))
+		})
 		e.fence.Epoch += forcedLeap
 		e.chosen = best.Name
 		e.promotion = &wire.Promote{Fence: e.fence, ID: best.Record.ID, Voters: []wire.Member{{ID: best.Record.ID, Name: best.Name}}}

@@ -18,6 +18,11 @@ type Scene struct {
 	Stopping []string
 	// Unsuited names the pods that should not lead for long, such as those on a cordoned node.
 	Unsuited []string
+	// Preferred names the pods that should lead if they can. Barred names those that get no writes, and
+	// so lead only to pass on a log that no other member is sure to have.
+	Preferred, Barred []string
+	// Async is set when commits wait for no replica, so that any log but the longest may lack some.
+	Async bool
 }
 
 // members returns the reports of those that belong to the database, in order of name.

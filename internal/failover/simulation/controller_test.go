@@ -36,8 +36,8 @@ func (s *server) reconcile() {
 	if !slices.Equal(roster.Members, primary.Roster) {
 		s.podCalled(primary.Name).order(&s.host, func(a *agent) { a.acceptRoster(roster) })
 	}
-	if s.podCalled(primary.Name).index >= s.replicas && s.clock >= s.nextResignAt {
-		s.switchOver(pick(s.world, s.pods[:s.replicas]...))
+	if successors := s.betterThan(s.podCalled(primary.Name)); len(successors) > 0 && s.clock >= s.nextResignAt {
+		s.switchOver(pick(s.world, successors...))
 	}
 }
 

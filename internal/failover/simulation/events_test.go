@@ -28,6 +28,7 @@ const (
 	trimmed          event = "drops old log"
 	serverCrashed    event = "restarts as a new coordinator"
 	scaled           event = "wants replicas"
+	policySet        event = "prefers and bars"
 	switchedOver     event = "asks for a switchover"
 	messageLost      event = "lost message"
 	messageLate      event = "late message"
@@ -43,6 +44,7 @@ const (
 	contested     event = "refuses an epoch that a rival has"
 	promoted      event = "is promoted"
 	opened        event = "takes writes"
+	barredChosen  event = "is chosen although it is barred"
 	resumed       event = "resumes its epoch"
 	rewound       event = "has rewound"
 	cloned        event = "has cloned"
@@ -56,8 +58,8 @@ const (
 
 var expectedEvents = []event{
 	crashed, crashedOnStore, crashedCloning, crashedRewinding, crashedPromoting, engineDied, terminated, wiped, paused, stalled,
-	skewed, cutOff, trimmed, serverCrashed, scaled, switchedOver, messageLost, messageLate, messageRepeated,
-	contested, promoted, resumed, rewound, cloned, stranded, votersChanged, stopped, acknowledged, forced,
+	skewed, cutOff, trimmed, serverCrashed, scaled, policySet, switchedOver, messageLost, messageLate, messageRepeated,
+	contested, barredChosen, promoted, resumed, rewound, cloned, stranded, votersChanged, stopped, acknowledged, forced,
 }
 
 func describe(details []any) string {

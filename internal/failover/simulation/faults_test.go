@@ -38,6 +38,7 @@ var faults = []func(*world){
 	(*world).pause,
 	(*world).stall,
 	(*world).skew,
+	(*world).drawPolicy,
 }
 
 // storm draws its own mix of faults. A bug that needs three of one kind hides when all kinds strike.

@@ -43,7 +43,8 @@ func (w *world) settle() bool {
 	})
 }
 
-// healthyPrimary returns nil unless the wanted pods, and no others, run as complete voters of one term.
+// healthyPrimary returns nil unless the wanted pods, and no others, run as complete voters of one term,
+// under a primary that the policy leaves in place.
 func (w *world) healthyPrimary() *leader {
 	i := slices.IndexFunc(w.pods, func(p *pod) bool { return p.agent != nil && p.leads() })
 	if i < 0 {
@@ -51,7 +52,7 @@ func (w *world) healthyPrimary() *leader {
 	}
 	primary := w.pods[i]
 	voters := primary.record.Voters
-	if !voters.Committed || len(voters.Members) != w.replicas {
+	if !voters.Committed || len(voters.Members) != w.replicas || len(w.betterThan(primary)) > 0 {
 		return nil
 	}
 	for _, p := range w.pods[:w.replicas] {

@@ -40,6 +40,9 @@ func simulate(seed uint64, f flaw, tracing bool) *world {
 	if w.chance(0.9) { // The rest meet their faults while they are founded.
 		w.runUntil(recoveryLimit, func() bool { return w.healthyPrimary() != nil })
 	}
+	if seed%3 == 0 {
+		w.drawPolicy()
+	}
 	w.storm(60 * second)
 	w.recover()
 	w.counts[acknowledged] = len(w.writes)

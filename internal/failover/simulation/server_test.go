@@ -2,6 +2,7 @@ package simulation
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/ballast-db/ballast/internal/failover"
@@ -64,7 +65,7 @@ func (s *server) hear(pod, serial int, report *wire.Report) {
 }
 
 func (s *server) scene() failover.Scene {
-	scene := failover.Scene{DataID: s.dataID, Routed: s.routed, Reports: s.reports}
+	scene := failover.Scene{DataID: s.dataID, Routed: s.routed, Reports: s.reports, Preferred: s.preferred, Barred: s.barred}
 	for i, p := range s.pods {
 		if p.agent != nil && p.agent.exitAt != 0 {
 			scene.Stopping = append(scene.Stopping, p.name)
@@ -106,6 +107,9 @@ func (s *server) carryOut(decision failover.Decision) {
 	}
 	for _, name := range decision.Fencing {
 		s.podCalled(name).order(&s.host, func(a *agent) { a.acceptFence(fence) })
+	}
+	if elected := decision.Elected; elected != nil && slices.Contains(s.barred, elected.Primary) {
+		s.note(elected.Primary, barredChosen)
 	}
 	if promote != nil {
 		s.podCalled(decision.Promoting).order(&s.host, func(a *agent) { a.acceptPromote(*promote) })

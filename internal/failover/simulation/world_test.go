@@ -35,6 +35,8 @@ type world struct {
 	// replicas and routed are what Kubernetes stores.
 	replicas int
 	routed   int64
+	// preferred and barred are the primary policy.
+	preferred, barred []string
 
 	serial  int
 	counts  map[event]int
