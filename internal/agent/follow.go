@@ -35,12 +35,15 @@ type follower struct {
 	stalled grievance
 	// relay is what a Relayed engine streams through.
 	relay *relay
+	// contact outlasts a relay, as each attempt at a clone has its own.
+	contact *contact
 }
 
 func (a *agent) follow(ctx context.Context, term wire.Record) {
-	f := &follower{agent: a, term: term}
+	f := &follower{agent: a, term: term, contact: a.member.newContact(term, wire.Address{Name: term.Primary.Name})}
 	a.persist(ctx, f.attempt)
 	a.member.setProblem(cloneProblem, "")
+	f.contact.end()
 }
 
 func (f *follower) attempt(ctx context.Context) error {
@@ -178,11 +181,23 @@ func (f *follower) relayTo(host string, as wire.MemberID) (_ netip.AddrPort, err
 	}
 	if f.relay == nil || f.relay.host != host {
 		f.closeRelay()
-		if f.relay, err = f.openRelay(host, wire.Stream{DataID: f.term.DataID, Epoch: f.term.Epoch, From: as}); err != nil {
+		if f.relay, err = f.openRelay(host, f.contactAt(host), wire.Stream{DataID: f.term.DataID, Epoch: f.term.Epoch, From: as}); err != nil {
 			return netip.AddrPort{}, err
 		}
 	}
 	return f.relay.address, nil
+}
+
+func (f *follower) contactAt(host string) *contact {
+	primary := wire.Address{Name: f.term.Primary.Name}
+	if checkIP(host) == nil {
+		primary.IP = host
+	}
+	if primary != f.contact.peer {
+		f.contact.end()
+		f.contact = f.member.newContact(f.term, primary)
+	}
+	return f.contact
 }
 
 func (f *follower) closeRelay() {

@@ -70,9 +70,12 @@ func (m *member) overhear(beat wire.Heartbeat, follow func(wire.Record) (wire.Re
 
 // takeBeat is for a heartbeat of the term that is on show. Its caller holds mu.
 func (m *member) takeBeat(beat wire.Heartbeat) {
-	m.heard(beat.Resigned, beat.Successor)
 	last := m.primary.get()
 	m.primary.set(beat)
+	if beat.PrimaryIP != last.PrimaryIP {
+		m.report.update(m.listUnreached)
+	}
+	m.heard(beat.Resigned, beat.Successor)
 	if beat.Serving != last.Serving || beat.Epoch != last.Epoch || beat.PrimaryIP != last.PrimaryIP || beat.Prods != last.Prods || beat.Dismissed != last.Dismissed {
 		m.announce()
 	}

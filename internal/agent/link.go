@@ -18,6 +18,7 @@ import (
 type link struct {
 	peers   *peers
 	address wire.Address
+	contact *contact
 	run     func()
 	stop    func()
 	// ipAnswered is when the IP last accepted a heartbeat, or else when the link was made.
@@ -31,9 +32,10 @@ type link struct {
 
 func newLink(ctx context.Context, p *peers, address wire.Address) *link {
 	ctx, cancel := context.WithCancel(ctx)
-	l := &link{peers: p, address: address, stop: cancel}
+	l := &link{peers: p, address: address, contact: p.agent.member.newContact(p.term, address), stop: cancel}
 	l.ipAnswered.Store(new(time.Now()))
 	l.run = func() {
+		defer l.contact.end()
 		var routes sync.WaitGroup
 		routes.Go(func() { l.keepSending(ctx, l.byName) })
 		if address.IP != "" {
@@ -90,7 +92,9 @@ func (l *link) exchange(ctx context.Context, client *wire.Client, send route, be
 }
 
 func (l *link) byIP(ctx context.Context, client *wire.Client, beat wire.Heartbeat) (wire.Report, error) {
+	ctx, note := l.contact.try(ctx)
 	report, err := client.Heartbeat(ctx, agentAddress(l.address.IP), beat)
+	note(err)
 	if err == nil {
 		l.ipAnswered.Store(new(time.Now()))
 	}
@@ -101,6 +105,16 @@ func (l *link) byName(ctx context.Context, client *wire.Client, beat wire.Heartb
 	if l.address.IP != "" && time.Since(*l.ipAnswered.Load()) < 2*l.timing().HeartbeatInterval() {
 		return wire.Report{}, errNotNeeded
 	}
+	ctx, note := l.contact.try(ctx)
+	report, err := l.resolveAndSend(ctx, client, beat)
+	// While the IP is known, DNS may lag behind it, so a failure by name says nothing.
+	if l.address.IP == "" || err == nil {
+		note(err)
+	}
+	return report, err
+}
+
+func (l *link) resolveAndSend(ctx context.Context, client *wire.Client, beat wire.Heartbeat) (wire.Report, error) {
 	if l.resolved == "" {
 		ips, err := net.DefaultResolver.LookupHost(ctx, l.peers.agent.config.Engine.Host(l.address.Name))
 		if err != nil {

@@ -28,8 +28,9 @@ const (
 // member is the state that the supervisor and the handlers of orders share.
 type member struct {
 	report watched[wire.Report]
-	// problems is guarded by report's lock.
-	problems [problemKinds]string
+	// problems and unreached are guarded by report's lock.
+	problems  [problemKinds]string
+	unreached []*contact
 	// primary is the last heartbeat that the member accepted.
 	primary watched[wire.Heartbeat]
 	// news counts what has been heard from other members that the supervisor should act on at once.
@@ -75,6 +76,7 @@ func (m *member) show(record wire.Record) {
 			}
 		}
 		r.Record = record
+		m.listUnreached(r)
 	})
 }
 

@@ -22,7 +22,10 @@ func (a *agent) acceptRoster(order wire.Roster) error {
 		}
 		return record, failover.CheckRoster(record, a.config.Engine.Name, order)
 	}, func() {
-		a.member.report.update(func(r *wire.Report) { r.Roster = order.Members })
+		a.member.report.update(func(r *wire.Report) {
+			r.Roster = order.Members
+			a.member.listUnreached(r)
+		})
 	})
 }
 

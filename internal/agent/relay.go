@@ -17,18 +17,19 @@ import (
 type relay struct {
 	address netip.AddrPort
 	host    string
+	contact *contact
 	close   func()
 	// trouble is why the last connection could not be made.
 	trouble atomic.Pointer[string]
 }
 
-func (a *agent) openRelay(host string, order wire.Stream) (*relay, error) {
+func (a *agent) openRelay(host string, contact *contact, order wire.Stream) (*relay, error) {
 	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	if err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	r := &relay{address: netip.MustParseAddrPort(listener.Addr().String()), host: host, close: func() { cancel(); listener.Close() }}
+	r := &relay{address: netip.MustParseAddrPort(listener.Addr().String()), host: host, contact: contact, close: func() { cancel(); listener.Close() }}
 	r.trouble.Store(new(""))
 	go func() {
 		for ctx.Err() == nil {
@@ -48,7 +49,9 @@ func (r *relay) carry(ctx context.Context, local net.Conn, client *wire.Client, 
 	defer context.AfterFunc(ctx, func() { local.Close() })()
 	dialing, cancel := context.WithTimeout(ctx, ioTimeout/2)
 	defer cancel()
+	dialing, note := r.contact.try(dialing)
 	stream, err := client.Stream(dialing, agentAddress(r.host), order)
+	note(err)
 	if err != nil {
 		r.trouble.Store(new(err.Error()))
 		return

@@ -58,6 +58,9 @@ type Report struct {
 	Roster []Address `json:"roster,omitempty"`
 	// Streaming, from a primary, names the pods that answer it and stream from it, in order of name.
 	Streaming []string `json:"streaming,omitempty"`
+	// Unreached names, in order, the pods whose agents this member has kept failing to connect to, for a timeout,
+	// no route or a name that does not resolve. A pod leaves the list as soon as the member learns of a new address.
+	Unreached []string `json:"unreached,omitempty"`
 
 	// PrimaryGone is the member's word that its epoch needs a new primary. From the primary it is a
 	// resignation. From any other member it means that the primary has resigned or fallen silent.
