@@ -21,6 +21,10 @@ type volume struct {
 
 func (v *volume) member() wire.Member { return wire.Member{ID: v.Record.ID, Name: v.Name} }
 
+func (v *volume) isCutOffFrom(other *volume) bool {
+	return slices.Contains(v.Unreached, other.Name) || slices.Contains(other.Unreached, v.Name)
+}
+
 // boot reports whether the engine starts.
 func (w *world) boot(pod string, set Object, files wire.ConfigFiles) bool {
 	if w.volumes[pod] == nil {
@@ -141,7 +145,7 @@ func (w *world) lead(primary *volume) {
 	}
 	primary.Streaming = nil
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(wanted))) {
-		if v := w.running(name); v != nil && v != primary && v.Problem == "" && (v.Record.DataID == "" || v.Record.DataID == primary.Record.DataID) {
+		if v := w.running(name); v != nil && v != primary && v.Problem == "" && !v.isCutOffFrom(primary) && (v.Record.DataID == "" || v.Record.DataID == primary.Record.DataID) {
 			id := v.Record.ID
 			v.Record, v.State, v.PrimaryGone = primary.Record, wire.StateReplica, false
 			v.Record.ID = id

@@ -110,7 +110,7 @@ func (p *planner) component(g *part, parts []*part) {
 	moving := p.movePrimary(g.group)
 	rebuilding := p.rebuild(g.group)
 	healthy := p.health(g.group)
-	p.roll(g, healthy && !moving && !rebuilding && g.hasItsTurn())
+	p.rollAndReturn(g, healthy && !moving && !rebuilding && g.hasItsTurn())
 	p.plan.Steps = append(p.plan.Steps, jobSteps...)
 }
 

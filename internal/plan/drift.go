@@ -41,6 +41,7 @@ func correctNetworkPolicy(live, wanted *networkingv1.NetworkPolicy) { live.Spec 
 func correctService(live, wanted *corev1.Service) {
 	live.Spec.Type = wanted.Spec.Type
 	live.Spec.Selector = wanted.Spec.Selector
+	delete(live.Annotations, render.AnnotationClosed) // It comes back while the route is closed.
 	live.Spec.SessionAffinity = cmp.Or(wanted.Spec.SessionAffinity, live.Spec.SessionAffinity)
 	live.Spec.PublishNotReadyAddresses = wanted.Spec.PublishNotReadyAddresses
 	live.Spec.LoadBalancerSourceRanges = wanted.Spec.LoadBalancerSourceRanges

@@ -71,6 +71,7 @@ func TestTheForecastIsWhatTheControllerDoes(t *testing.T) {
 		{[]string{three, "change resources: {requests: {cpu: 1k}}"}, "change resources: {requests: {cpu: 1}}", "restart shop-2$"},
 		{[]string{three}, "rebuild shop-1", "delete PersistentVolumeClaim data-shop-1, restart shop-1"},
 		{[]string{three}, "change nodeSets: [{name: east, replicas: 3}]", "start shop-east-0, .*switch over from shop-0 to shop-east-0, .*stop shop-0"},
+		{[]string{three, "change nodeSets: [{name: east, replicas: 1}]"}, "change nodeSets: [{name: east, replicas: 1, primaryPolicy: Preferred}]", "switch over from shop-0 to shop-east-0"},
 		{[]string{three, "change accounts: [{name: a, role: readonly}]"}, "change accounts: null", "delete Secret"},
 		{[]string{three}, "apply-again", "take up the database that is in PersistentVolumeClaim data-shop-0"},
 		{[]string{"give-jobs"}, "scale 2", `run Job shop-scale-in-\*, .*stop shop-2`},

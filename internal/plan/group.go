@@ -13,6 +13,7 @@ import (
 	"github.com/ballast-db/ballast/internal/failover"
 	"github.com/ballast-db/ballast/internal/render"
 	"github.com/ballast-db/ballast/internal/wire"
+	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
 
 // group is the members of one component or shard, and what can be concluded from them. It needs no
@@ -38,6 +39,9 @@ type group struct {
 	voters  []string
 	scene   failover.Scene
 	outlook failover.Outlook
+	// policies are by node set. founder is the pod that is recorded to start the database, until there is one.
+	policies map[string]v1alpha1.PrimaryPolicy
+	founder  string
 }
 
 type member struct {
@@ -89,6 +93,7 @@ func (p *planner) groupOf(place render.Place, names render.GroupNames, leaderles
 	p.recall(g)
 	g.listen()
 	g.assess()
+	p.applyPolicy(g)
 	g.size = p.sizeOf(g)
 	return g
 }
@@ -203,7 +208,7 @@ func (g *group) taker() *member {
 	if at := slices.IndexFunc(g.members, g.serves); g.leaderless && at >= 0 {
 		return g.members[at]
 	}
-	if g.hasPrimary() {
+	if g.hasPrimary() && !g.route.Closed {
 		return g.primary
 	}
 	return nil

@@ -74,7 +74,7 @@ func (p *planner) memberWait(g *group, seat render.Seat) *Wait {
 		}
 		return progress(ReasonStarting, "the agent of %s does not answer on port %d: %s", name, wire.AgentPort, cmp.Or(m.Unreachable, "it is being called"))
 	}
-	if wait := g.reportWait(m); wait != nil || !g.stays(m) {
+	if wait := cmp.Or(g.networkWait(m), g.reportWait(m)); wait != nil || !g.stays(m) {
 		return wait
 	}
 	return p.dutyWait(g, m)
@@ -91,6 +91,8 @@ func (p *planner) dutyWait(g *group, m *member) *Wait {
 		return progress(ReasonScaling, "%s is becoming a voter", name)
 	case m != g.primary:
 		service = g.names.ReadService()
+	case g.route.Closed:
+		return nil
 	}
 	if !p.reaches(service, m.pod) {
 		return progress(ReasonStarting, "Service %s does not reach %s yet", service, name)

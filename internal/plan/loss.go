@@ -3,6 +3,7 @@ package plan
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ballast-db/ballast/internal/failover"
@@ -37,6 +38,9 @@ func (g Group) Loss() (string, error) {
 	}
 	if len(candidates) == 0 {
 		return "", errors.New("no member that can be heard has a working copy of the data")
+	}
+	if !slices.ContainsFunc(candidates, func(pod string) bool { return !slices.Contains(g.group.scene.Barred, pod) }) {
+		return "", fmt.Errorf("only %s could lead, and primaryPolicy Never would keep writes from it; change that policy first", strings.Join(candidates, " or "))
 	}
 	return fmt.Sprintf("the most advanced of %s becomes the primary and the only voter. Every acknowledged write that is only on %s is lost, "+
 		"and is erased there if they return", strings.Join(candidates, ", "), g.group.awaited()), nil

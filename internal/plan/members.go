@@ -30,7 +30,7 @@ func (g Group) Entrance() *corev1.Pod {
 	if taker := g.group.taker(); taker != nil {
 		return taker.pod
 	}
-	return g.Pod(g.group.route.Primary)
+	return g.Pod(g.group.route.Target())
 }
 
 // TakesWrites reports whether a member does.

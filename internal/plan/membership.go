@@ -94,24 +94,29 @@ func (p *planner) membership(g *group) {
 	}
 }
 
-// found starts a database only when no volume can hold one. It always picks the first member, so
-// that two plans from different moments cannot start two.
+// found starts a database only when no volume can hold one. The founder is recorded in the status
+// first, so that two plans from different moments cannot start two, whatever is edited in between.
 func (p *planner) found(g *group) {
 	isEmpty := func(seat render.Seat) bool {
 		m := g.member(seat)
 		return m != nil && m.Report != nil && m.Report.Record.Data == wire.DataEmpty
 	}
-	seats := g.wanted.Seats()
-	if len(seats) == 0 || !isEmpty(seats[0]) {
+	founder, ok := g.founderSeat()
+	if !ok || !isEmpty(founder) {
 		return
 	}
-	subject, first := g.name+" database", g.member(seats[0])
+	subject, first := g.name+" database", g.member(founder)
 	for _, seat := range p.seatsThatMayHoldData(g) {
 		if !isEmpty(seat) {
 			p.progress(subject, ReasonStarting, "claim %s may hold a database, so no new one is started until %s has reported",
 				g.names.ClaimAt(seat), g.names.PodAt(seat))
 			return
 		}
+	}
+	if g.founder != first.pod.Name {
+		g.founder = first.pod.Name
+		p.progress(subject, ReasonStarting, "%s is chosen to create the database", g.founder)
+		return
 	}
 	p.do(subject, Found{Pod: first.pod, Order: wire.Found{ID: first.Report.Record.ID}})
 }

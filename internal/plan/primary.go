@@ -9,26 +9,33 @@ import (
 	"github.com/ballast-db/ballast/internal/wire"
 )
 
-// movePrimary switches over when the primary's pod is about to go, and reports whether it does.
+// movePrimary switches over when the primary's pod is about to go or may not lead, and reports whether it does.
 // That is no disruption by choice, so it does not wait for every member to be healthy.
 func (p *planner) movePrimary(g *group) bool {
-	if g.primary == nil || !slices.Contains(g.scene.Unsuited, g.primary.pod.Name) {
+	if g.primary == nil || !g.isUnsuited(g.primary) && !g.isBarred(g.primary.seat) {
 		return false
 	}
 	subject, name := g.name+" primary", g.primary.pod.Name
-	leaving := !g.stays(g.primary)
 	switchover, err := g.switchover("")
 	switch {
-	case err != nil && leaving:
+	case err == nil:
+		p.handOver(g, switchover)
+	case g.isBarred(g.primary.seat):
+		p.wait(subject, p.barredWait(g, err))
+	case !g.stays(g.primary):
 		p.progress(subject, ReasonScaling, "%s cannot hand over before it is removed: %v", name, err)
-	case err != nil:
-		return false // With nowhere better to go, it stays until it is evicted.
 	default:
-		p.do(subject, switchover)
-		p.progress(subject, ReasonChangingPrimary, "%s is handing over to %s", name, switchover.Order.Successor)
+		return false // With nowhere better to go, it stays until it is evicted.
 	}
 	return true
 }
+
+func (p *planner) handOver(g *group, switchover Switchover) {
+	p.do(g.name+" primary", switchover)
+	p.progress(g.name+" primary", ReasonChangingPrimary, "%s is handing over to %s", switchover.Pod.Name, switchover.Order.Successor)
+}
+
+func (g *group) isUnsuited(m *member) bool { return slices.Contains(g.scene.Unsuited, m.pod.Name) }
 
 // switchover returns the action that makes target the primary, or why that is unsafe. An empty
 // target means the best.
@@ -49,6 +56,13 @@ func (g *group) switchover(target string) (Switchover, error) {
 	return Switchover{Pod: g.primary.pod, Order: wire.Resign{DataID: g.route.DataID, Epoch: g.route.Epoch, Successor: successor.pod.Name}}, nil
 }
 
+// lastHandover is for a group that stops. No election follows, so any member will do to take the log.
+func (g *group) lastHandover() (Switchover, error) {
+	unbound := *g
+	unbound.policies = nil
+	return unbound.switchover("")
+}
+
 func (g *group) errNoPrimary() error {
 	return fmt.Errorf("the members of %s are all alike, and have no primary", g.name)
 }
@@ -56,7 +70,7 @@ func (g *group) errNoPrimary() error {
 func (g *group) successor(target string) (*member, error) {
 	var objections []string
 	var fallback *member
-	for _, m := range g.members {
+	for _, m := range slices.SortedStableFunc(slices.Values(g.members), func(a, b *member) int { return g.comparePolicies(a.seat, b.seat) }) {
 		if target != "" && m.pod.Name != target || target == "" && m == g.primary {
 			continue
 		}
@@ -67,11 +81,13 @@ func (g *group) successor(target string) (*member, error) {
 			return m, nil
 		default:
 			objections = append(objections, m.pod.Name+" is on a cordoned node")
-			fallback = m
+			if fallback == nil || g.comparePolicies(m.seat, fallback.seat) == 0 {
+				fallback = m
+			}
 		}
 	}
 	switch {
-	case fallback != nil && target == "" && !g.stays(g.primary):
+	case fallback != nil && target == "" && (!g.stays(g.primary) || g.isBarred(g.primary.seat)):
 		return fallback, nil
 	case len(objections) > 0:
 		return nil, errors.New(strings.Join(objections, ", and "))
@@ -86,6 +102,8 @@ func (g *group) objectionTo(m *member) string {
 	switch {
 	case m == g.primary:
 		return "is the primary already"
+	case g.isBarred(m.seat):
+		return "has primaryPolicy Never"
 	case !g.stays(m):
 		return "is being removed"
 	case m.isCondemned:

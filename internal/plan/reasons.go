@@ -34,6 +34,7 @@ const (
 	ReasonContainerFailing    = "ContainerFailing"
 	ReasonMemberFailing       = "MemberFailing"
 	ReasonMemberDown          = "MemberDown"
+	ReasonNetworkFailing      = "NetworkFailing"
 	ReasonNoPrimary           = "NoPrimary"
 	ReasonMountFailing        = "MountFailing"
 	ReasonConfigRefused       = "ConfigRefused"

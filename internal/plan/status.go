@@ -36,7 +36,7 @@ func (p *planner) describe(g *part) {
 		Replicas: int32(len(g.members)),
 		DataID:   string(g.route.DataID),
 		Epoch:    g.route.Epoch,
-		Primary:  g.route.Primary,
+		Primary:  cmp.Or(g.route.Primary, g.founder),
 		Voters:   g.voters,
 		Config:   p.recorded(g.group).Config,
 	}

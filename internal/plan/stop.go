@@ -17,7 +17,7 @@ func (p *planner) stop(g *part) {
 	}
 	// Under Async only the primary may have the last writes, and it may be the last to start again.
 	// A handover gives the replicas its log.
-	if handover, err := g.switchover(""); err == nil && p.Cluster.Spec.Durability == v1alpha1.DurabilityAsync && g.isStarted() {
+	if handover, err := g.lastHandover(); err == nil && p.Cluster.Spec.Durability == v1alpha1.DurabilityAsync && g.isStarted() {
 		p.do(g.name+" primary", handover)
 		p.progress(g.name+" primary", ReasonStopping, "%s is passing its last writes to the replicas", handover.Pod.Name)
 		return

@@ -96,9 +96,9 @@ func (g Group) Reroute() *corev1.Service {
 	return render.Routed(service, g.group.route)
 }
 
-// Switchover returns the action that makes target the primary, or why that is unsafe. An empty target
-// means the best.
-func (g Group) Switchover(target string) (Switchover, error) { return g.group.switchover(target) }
+// Switchover returns the action that makes target the primary, or why that is unsafe or would not
+// last. An empty target means the best.
+func (g Group) Switchover(target string) (Switchover, error) { return g.group.askedSwitchover(target) }
 
 // Rebuild returns the claim to update so that the plan replaces a member's volume, or why that is unsafe.
 func (g Group) Rebuild(pod string) (*corev1.PersistentVolumeClaim, error) {

@@ -128,6 +128,7 @@ var events = map[string]func(w *world, argument string){
 	"stalls": func(w *world, pod string) {
 		w.volumes[pod].State, w.volumes[pod].Problem = wire.StateStandby, "gets no writes from the primary"
 	},
+	"recovers":     func(w *world, pod string) { w.volumes[pod].Problem = "" },
 	"refuse-pods":  func(w *world, refuse string) { w.refusesPods = refuse != "no" },
 	"growth-fails": func(w *world, _ string) { w.growthFails = true },
 	"remove":       (*world).remove,
@@ -149,6 +150,15 @@ var events = map[string]func(w *world, argument string){
 		claim, err := Survey(w.snapshot())[0].Rebuild(pod)
 		require.NoError(w.t, err)
 		w.store(claim)
+	},
+	"cannot-reach": func(w *world, pods string) {
+		names := strings.Fields(pods)
+		w.volumes[names[0]].Unreached = names[1:]
+	},
+	"reaches-all": func(w *world, pod string) { w.volumes[pod].Unreached = nil },
+	"uncordon":    func(w *world, pod string) { delete(w.nodes, pod) },
+	"writes-go-to": func(w *world, pod string) {
+		require.Equal(w.t, strings.TrimPrefix(pod, "nobody"), Find[*corev1.Service](w.objects, "shop").Spec.Selector["statefulset.kubernetes.io/pod-name"])
 	},
 	"starting": func(w *world, pod string) { w.volumes[pod].State = wire.StateStarting },
 	"unready": func(w *world, name string) {

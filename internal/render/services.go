@@ -19,11 +19,24 @@ const (
 	annotationPrimary = "ballast.dev/primary"
 )
 
+// AnnotationClosed, on a write Service that reaches nobody, names the member that leads meanwhile.
+const AnnotationClosed = "ballast.dev/closed-to"
+
 // Route says where writes go. The zero Route reaches no pod.
 type Route struct {
 	DataID  wire.DataID
 	Epoch   int64
 	Primary string
+	// Closed is set while Primary leads, and is to get no writes.
+	Closed bool
+}
+
+// Target names the pod that gets the writes. It is empty if none does.
+func (r Route) Target() string {
+	if r.Closed {
+		return ""
+	}
+	return r.Primary
 }
 
 // RouteOf reads back the Route of a write Service.
@@ -32,10 +45,12 @@ func RouteOf(service *corev1.Service) Route {
 	if err != nil {
 		return Route{}
 	}
+	target, closedTo := service.Annotations[annotationPrimary], service.Annotations[AnnotationClosed]
 	return Route{
 		DataID:  wire.DataID(service.Annotations[annotationDataID]),
 		Epoch:   epoch,
-		Primary: service.Annotations[annotationPrimary],
+		Primary: cmp.Or(target, closedTo),
+		Closed:  target == "" && closedTo != "",
 	}
 }
 
@@ -50,12 +65,15 @@ func (c Component) WriteService(route Route) *corev1.Service {
 // Routed returns a copy of a write Service that follows route.
 func Routed(service *corev1.Service, route Route) *corev1.Service {
 	routed := service.DeepCopy()
-	routed.Spec.Selector = labels.Merge(service.Spec.Selector, labels.Set{appsv1.StatefulSetPodNameLabel: route.Primary})
+	routed.Spec.Selector = labels.Merge(service.Spec.Selector, labels.Set{appsv1.StatefulSetPodNameLabel: route.Target()})
 	routed.Annotations = labels.Merge(service.Annotations, labels.Set{
 		annotationDataID:  string(route.DataID),
 		annotationEpoch:   strconv.FormatInt(route.Epoch, 10),
-		annotationPrimary: route.Primary,
+		annotationPrimary: route.Target(),
 	})
+	if delete(routed.Annotations, AnnotationClosed); route.Closed {
+		routed.Annotations[AnnotationClosed] = route.Primary
+	}
 	return routed
 }
 
