@@ -33,6 +33,7 @@ var types = []any{
 	wire.CreateLogin{}, wire.Heartbeat{}, wire.Stream{}, wire.Job{}, wire.Accounts{}, wire.Outcome{},
 	v1alpha1.Backup{}, v1alpha1.BackupStore{}, render.BackupRecord{}, backup.Manifest{}, backup.Drill{}, backup.Head{},
 	wire.Stores{}, wire.Dump{}, wire.Dumped{}, wire.BackupOutcome{}, wire.Import{},
+	v1alpha1.Site{},
 }
 
 func TestEveryFieldOfAnEarlierReleaseIsKept(t *testing.T) {
