@@ -13,6 +13,7 @@ import (
 	"github.com/ballast-db/ballast/internal/admission/plugin"
 	"github.com/ballast-db/ballast/internal/admission/protect"
 	"github.com/ballast-db/ballast/internal/admission/references"
+	"github.com/ballast-db/ballast/internal/admission/siterules"
 	"github.com/ballast-db/ballast/internal/admission/versionrules"
 	"github.com/ballast-db/ballast/internal/catalog"
 )
@@ -33,6 +34,7 @@ func Register(plugins *admission.Plugins) {
 		versionrules.Name:    versionrules.New,
 		protect.Name:         protect.New,
 		references.Name:      references.New,
+		siterules.Name:       siterules.New,
 	} {
 		plugins.Register(name, func(io.Reader) (admission.Interface, error) { return build(), nil })
 	}
@@ -43,7 +45,7 @@ func MutatingPlugins() []string { return []string{clusterdefaults.Name} }
 
 // ValidatingPlugins go after every plugin that mutates, and before the host's validating ones.
 func ValidatingPlugins() []string {
-	return []string{references.Name, clusterrules.Name, definitionrules.Name, versionrules.Name, backuprules.Name, protect.Name}
+	return []string{references.Name, clusterrules.Name, definitionrules.Name, versionrules.Name, backuprules.Name, siterules.Name, protect.Name}
 }
 
 // NewInitializer hands dependencies to the plugins.

@@ -43,13 +43,15 @@ type server struct {
 
 // rights is the host's authorizer. It allows all but what is denied.
 type rights struct {
-	denied []string
-	err    error
+	// namespace is the only one in which anything is allowed.
+	namespace string
+	denied    []string
+	err       error
 }
 
 func (r *rights) Authorize(_ context.Context, asked authorizer.Attributes) (authorizer.Decision, string, error) {
 	right := asked.GetVerb() + " " + path.Join(asked.GetResource(), asked.GetName())
-	if r.err != nil || slices.Contains(r.denied, right) || asked.GetUser().GetName() != "dev" || asked.GetNamespace() != "team" {
+	if r.err != nil || slices.Contains(r.denied, right) || asked.GetUser().GetName() != "dev" || asked.GetNamespace() != r.namespace {
 		return authorizer.DecisionNoOpinion, "", r.err
 	}
 	return authorizer.DecisionAllow, "", nil
@@ -85,9 +87,9 @@ func newServer(t *testing.T, objects ...runtime.Object) server {
 	if len(objects) == 0 {
 		objects = engineAnd()
 	}
-	s := server{World: catalogtest.New(t, objects...).Start(t), rights: &rights{}}
+	s := server{World: catalogtest.New(t, objects...).Start(t), rights: &rights{namespace: "team"}}
 	broker := stores.NewBroker(s.Host, s.Ballast, s.Informers.Ballast().V1alpha1().BackupStores().Lister())
-	dependencies := ours.Dependencies{Catalog: s.Catalog, Host: s.Host, Ballast: s.Ballast, Stores: broker, MayHaveClaims: func(cache.ObjectName) bool { return true }}
+	dependencies := ours.Dependencies{Catalog: s.Catalog, Host: s.Host, Ballast: s.Ballast, Stores: broker, Namespace: catalogtest.Namespace, MayHaveClaims: func(cache.ObjectName) bool { return true }}
 	registry := admission.NewPlugins()
 	ours.Register(registry)
 	for _, name := range append(ours.MutatingPlugins(), ours.ValidatingPlugins()...) {
@@ -137,6 +139,8 @@ func validate(object, old runtime.Object) field.ErrorList {
 		return validation.ValidateClusterDefinition(object)
 	case *ballast.ClusterVersion:
 		return validation.ValidateClusterVersion(object)
+	case *ballast.Site:
+		return validation.ValidateSite(object)
 	}
 	return nil
 }

@@ -92,7 +92,7 @@ func (a *assembly) addHostRules(admissionResources sets.Set[string]) error {
 	a.config.FlowControl = share.Limit(a.config.FlowControl, a.options.clientShare)
 	dependencies := admission.Dependencies{
 		Catalog: a.controllers.catalog, Ballast: a.controllers.ballast, Stores: a.controllers.broker, Images: a.options.images,
-		MayHaveClaims: a.controllers.observer.MayHaveClaims,
+		Namespace: a.options.namespace, MayHaveClaims: a.controllers.observer.MayHaveClaims,
 	}
 	if dependencies.Host, err = newAdmissionClient(a.options); err != nil {
 		return err

@@ -28,6 +28,7 @@ func (r *review) checkChanges(before *review) {
 	r.checkFixedParameters(before)
 	r.checkUsers(before)
 	r.checkShrinking(before)
+	r.checkUnseenVolumes(before)
 }
 
 // checkUpgrade compares with the pin and not with the old spec, which may never have taken effect.

@@ -81,7 +81,7 @@ func (r *review) checkResources(c component) {
 	}
 	warn(c.settings.Resources.Requests, c.path.Child("resources", "requests"))
 	warn(c.settings.Resources.Limits, c.path.Child("resources", "limits"))
-	for i, set := range c.settings.NodeSets[:min(len(c.settings.NodeSets), validation.MaxNodeSets)] {
+	for i, set := range c.nodeSets() {
 		path := c.path.Child("nodeSets").Index(i).Child("resources")
 		warn(set.Resources.Requests, path.Child("requests"))
 		warn(set.Resources.Limits, path.Child("limits"))

@@ -56,18 +56,23 @@ func (r *review) dryRunPeers(ctx context.Context, findings *plugin.Findings, dep
 
 func (r *review) dryRunComponent(ctx context.Context, findings *plugin.Findings, dependencies plugin.Dependencies, built render.Component, now, was ballast.ComponentSettings) {
 	host, path := dependencies.Host.CoreV1(), r.components[indexOf(r.components, built.Component)].path
-	tryPod := func(of render.Component, path *field.Path) {
+	tryPod := func(findings *plugin.Findings, of render.Component, path *field.Path) {
 		_, err := host.PodTemplates(r.cluster.Namespace).Create(ctx, memberTemplate(of, dependencies.Images), metav1.CreateOptions{DryRun: dryRunAll})
 		relay(findings, err, podFields, path.Child("pod"))
 	}
 	if needsDryRun(now.Pod, was.Pod, validation.ValidatePod) {
-		tryPod(built, path)
+		tryPod(findings, built, path)
 	}
 	for j, set := range now.NodeSets {
 		if needsDryRun(set.Pod, placementIn(was, set.Name), validation.ValidatePlacement) && len(utilvalidation.IsDNS1035Label(set.Name)) == 0 {
 			alone := built
 			alone.Pod = v1alpha1.PodSettings{} // Or the component's faults would be found again, under this path.
-			tryPod(alone.In(set.Name), path.Child("nodeSets").Index(j))
+			var found plugin.Findings
+			tryPod(&found, alone.In(set.Name), path.Child("nodeSets").Index(j))
+			// A malformed field is so anywhere, but the host's policies are not a Site's.
+			if findings.Refuse(found.Errors...); set.Site == "" {
+				findings.Warnings = append(findings.Warnings, found.Warnings...)
+			}
 		}
 	}
 	if needsDryRun(now.Services.Write, was.Services.Write, validation.ValidateService) {

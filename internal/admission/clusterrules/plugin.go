@@ -52,6 +52,9 @@ func check(ctx context.Context, dependencies plugin.Dependencies, cluster, old *
 	if err != nil || subject.topology == nil {
 		return findings, err
 	}
+	if err := subject.checkSites(ctx, &findings, dependencies, old); err != nil {
+		return findings, err
+	}
 	shrunk, err := subject.checkVolumes(ctx, dependencies, old)
 	if err != nil {
 		return findings, err

@@ -49,6 +49,8 @@ func newReview(ctx context.Context, catalog *catalog.Catalog, cluster, stored *b
 	r.findComponents()
 	for _, component := range r.components {
 		r.checkCounts(component)
+		r.checkNodeSetFields(component)
+		r.checkSpread(component)
 		r.checkResources(component)
 		r.checkParameters(component)
 	}

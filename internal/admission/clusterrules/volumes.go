@@ -36,7 +36,7 @@ func (r *review) checkVolumes(ctx context.Context, dependencies plugin.Dependenc
 	}
 	var errs field.ErrorList
 	for _, c := range resized {
-		if name, has := r.largestClaim(claims.Items, c.name); name != "" && r.roomFor(c).Cmp(has) < 0 {
+		if name, has := r.largestClaim(claims.Items, c); name != "" && r.roomFor(c).Cmp(has) < 0 {
 			errs = append(errs, field.Invalid(c.path.Child("storage", "size"), c.settings.Storage.Size.String(),
 				fmt.Sprintf("must be at least %s, which the claim %q already has: volumes cannot shrink", has.String(), name)))
 		}
@@ -53,8 +53,8 @@ func (r *review) roomFor(c component) *resource.Quantity {
 }
 
 // largestClaim counts the lesser of a claim's request and capacity: a provisioner may give more
-// than was asked, and a request may never have been met.
-func (r *review) largestClaim(claims []corev1.PersistentVolumeClaim, component string) (name string, size resource.Quantity) {
+// than was asked, and a request may never have been met. A claim at home is not one of a node set that now runs elsewhere.
+func (r *review) largestClaim(claims []corev1.PersistentVolumeClaim, c component) (name string, size resource.Quantity) {
 	for i := range claims {
 		claim := &claims[i]
 		has := *claim.Spec.Resources.Requests.Storage()
@@ -62,7 +62,7 @@ func (r *review) largestClaim(claims []corev1.PersistentVolumeClaim, component s
 			has = *capacity
 		}
 		place := render.PlaceOf(claim)
-		ours := cmp.Or(place.Component, r.topology.MainComponent) == component && render.IsData(claim, r.cluster)
+		ours := cmp.Or(place.Component, r.topology.MainComponent) == c.name && !c.isElsewhere(place.NodeSet) && render.IsData(claim, r.cluster)
 		if ours && claim.DeletionTimestamp == nil && has.Cmp(size) > 0 {
 			name, size = claim.Name, has
 		}

@@ -21,8 +21,10 @@ import (
 // Dependencies are what the plugins read.
 type Dependencies struct {
 	Catalog *catalog.Catalog
-	// Host reads namespaces and claims, and takes dry runs.
+	// Host reads namespaces, claims and kubeconfigs, and takes dry runs.
 	Host kubernetes.Interface
+	// Namespace is Ballast's own.
+	Namespace string
 	// MayHaveClaims spares most new Clusters a request to the host.
 	MayHaveClaims func(cluster cache.ObjectName) bool
 	// Ballast reads what the catalog does not have, and Stores what a restore would.
@@ -59,8 +61,8 @@ func (b *Base) setDependencies(dependencies Dependencies) {
 
 // ValidateInitialization stops a server whose plugins lack a dependency from starting.
 func (b *Base) ValidateInitialization() error {
-	if b.Catalog == nil || b.Host == nil || b.MayHaveClaims == nil || b.Ballast == nil || b.Stores == nil {
-		return errors.New("the plugin needs a catalog, a broker of stores, a cache of claims, and clients of the host and of Ballast")
+	if b.Catalog == nil || b.Host == nil || b.MayHaveClaims == nil || b.Ballast == nil || b.Stores == nil || b.Namespace == "" {
+		return errors.New("the plugin needs a catalog, a broker of stores, a cache of claims, a namespace, and clients of the host and of Ballast")
 	}
 	return nil
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/ballast-db/ballast/pkg/apis/ballast"
 )
 
-// right is a request on the core API, in the Cluster's namespace.
+// right is a request on the core API, in the object's namespace, or for a Site in Ballast's own.
 type right struct{ verb, resource, name string }
 
 var createPods = right{verb: "create", resource: "pods"}
@@ -64,6 +64,15 @@ func needsOfStore(store, old *ballast.BackupStore) (needs []need) {
 		needs = append(needs, need{getSecret(name), path.Child("encryptionSecretName")})
 	}
 	return needs
+}
+
+// needsOfSite asks again at any change, as that may lend the kubeconfig to others. An abandoned Site reads none.
+func needsOfSite(site, old *ballast.Site) []need {
+	ref := site.Spec.KubeconfigSecretRef
+	if ref == nil || site.Spec.Abandoned || old != nil && same(site.Spec, old.Spec) {
+		return nil
+	}
+	return []need{{getSecret(ref.Name), field.NewPath("spec", "kubeconfigSecretRef")}}
 }
 
 // needsOfAccess also covers an account whose reference stays while its Secret changes: Ballast copies the password there.

@@ -1,5 +1,5 @@
 // Package references keeps Ballast from being a confused deputy. It can read every Secret and start
-// any pod, so whoever asks it to through a Cluster or a BackupStore must be allowed to do the same.
+// any pod, so whoever asks it to through a Cluster, a BackupStore or a Site must be allowed to do the same.
 package references
 
 import (
@@ -22,7 +22,7 @@ import (
 const Name = "ClusterReferences"
 
 type references struct {
-	*admission.Handler
+	plugin.Base
 	authorizer authorizer.UnconditionalAuthorizer
 }
 
@@ -30,7 +30,7 @@ var _ initializer.WantsUnconditionalAuthorizer = &references{}
 
 // New returns the plugin.
 func New() admission.Interface {
-	return &references{Handler: admission.NewHandler(admission.Create, admission.Update)}
+	return &references{Base: plugin.NewBase(admission.Create, admission.Update)}
 }
 
 // SetUnconditionalAuthorizer takes the server's own authorizer, which asks the host.
@@ -43,16 +43,19 @@ func (r *references) ValidateInitialization() error {
 	if r.authorizer == nil {
 		return errors.New("the plugin needs an authorizer")
 	}
-	return nil
+	return r.Base.ValidateInitialization()
 }
 
 // Validate answers with one 403 that names each right which the requester lacks.
 func (r *references) Validate(ctx context.Context, request admission.Attributes, _ admission.ObjectInterfaces) error {
 	var needs []need
+	namespace := request.GetNamespace()
 	if cluster, old, ok := plugin.Objects[*ballast.Cluster](request); ok {
 		needs = needsOf(cluster, old)
 	} else if store, old, ok := plugin.Objects[*ballast.BackupStore](request); ok {
 		needs = needsOfStore(store, old)
+	} else if site, old, ok := plugin.Objects[*ballast.Site](request); ok {
+		needs, namespace = needsOfSite(site, old), r.Namespace
 	}
 	var lacking []string
 	asked := sets.New[right]()
@@ -61,7 +64,7 @@ func (r *references) Validate(ctx context.Context, request admission.Attributes,
 			continue
 		}
 		asked.Insert(need.right)
-		allowed, err := r.allows(ctx, request, need.right)
+		allowed, err := r.allows(ctx, request, namespace, need.right)
 		if err != nil {
 			return apierrors.NewServiceUnavailable(fmt.Sprintf("cannot tell whether you may %s, which %s needs; try again: %v", need.right, need.path, err))
 		}
@@ -71,14 +74,14 @@ func (r *references) Validate(ctx context.Context, request admission.Attributes,
 	}
 	if len(lacking) > 0 {
 		return admission.NewForbidden(request, fmt.Errorf("user %q lacks rights in the namespace %q: %s",
-			request.GetUserInfo().GetName(), request.GetNamespace(), strings.Join(lacking, "; ")))
+			request.GetUserInfo().GetName(), namespace, strings.Join(lacking, "; ")))
 	}
 	return nil
 }
 
-func (r *references) allows(ctx context.Context, request admission.Attributes, right right) (bool, error) {
+func (r *references) allows(ctx context.Context, request admission.Attributes, namespace string, right right) (bool, error) {
 	decision, _, err := r.authorizer.Authorize(ctx, authorizer.AttributesRecord{
-		User: request.GetUserInfo(), Namespace: request.GetNamespace(), ResourceRequest: true,
+		User: request.GetUserInfo(), Namespace: namespace, ResourceRequest: true,
 		APIVersion: "v1", Verb: right.verb, Resource: right.resource, Name: right.name,
 	})
 	// One authorizer of several may fail while another allows.

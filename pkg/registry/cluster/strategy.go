@@ -40,6 +40,7 @@ func (strategy) PrepareForCreate(_ context.Context, object runtime.Object) {
 	cluster.Status = ballast.ClusterStatus{}
 	cluster.Generation = 1
 	followDeletionPolicy(cluster, &metav1.ObjectMeta{})
+	followSites(cluster, &metav1.ObjectMeta{})
 }
 
 func (strategy) PrepareForUpdate(_ context.Context, object, oldObject runtime.Object) {
@@ -49,6 +50,7 @@ func (strategy) PrepareForUpdate(_ context.Context, object, oldObject runtime.Ob
 		cluster.Generation = old.Generation + 1
 	}
 	followDeletionPolicy(cluster, &old.ObjectMeta)
+	followSites(cluster, &old.ObjectMeta)
 }
 
 // followDeletionPolicy holds up the deletion of only those Clusters whose data must go with them.
@@ -57,6 +59,14 @@ func followDeletionPolicy(cluster *ballast.Cluster, old *metav1.ObjectMeta) {
 		finalizer.Keep(&cluster.ObjectMeta, old, v1alpha1.FinalizerDeleteData)
 	} else {
 		finalizer.Remove(&cluster.ObjectMeta, v1alpha1.FinalizerDeleteData)
+	}
+}
+
+// followSites holds up the deletion of a Cluster that has objects where no garbage collector knows it. It never takes
+// the finalizer off: an empty status proves nothing, as a store that was filled from its copy has none.
+func followSites(cluster *ballast.Cluster, old *metav1.ObjectMeta) {
+	if cluster.Spec.NamesSite() || len(cluster.Status.Sites) > 0 {
+		finalizer.Keep(&cluster.ObjectMeta, old, v1alpha1.FinalizerSites)
 	}
 }
 

@@ -45,6 +45,31 @@ func TestFinalizerFollowsDeletionPolicy(t *testing.T) {
 	}
 }
 
+func TestAClusterThatUsesASiteKeepsItsFinalizer(t *testing.T) {
+	held := []string{v1alpha1.FinalizerSites}
+	named, recorded := clusterWith(ballast.DeletionPolicyRetain), clusterWith(ballast.DeletionPolicyRetain)
+	named.Spec.Components = []ballast.ClusterComponent{{ComponentSettings: ballast.ComponentSettings{NodeSets: []ballast.NodeSet{{Site: "far"}}}}}
+	recorded.Status.Sites = []string{"far"}
+
+	created := named.DeepCopy()
+	strategy{}.PrepareForCreate(t.Context(), created)
+	assert.Equal(t, held, created.Finalizers)
+
+	for _, old := range []*ballast.Cluster{named, recorded} {
+		updated := &ballast.Cluster{Spec: old.Spec}
+		strategy{}.PrepareForUpdate(t.Context(), updated, old)
+		assert.Equal(t, held, updated.Finalizers)
+
+		old.DeletionTimestamp, updated.Finalizers = &metav1.Time{}, nil
+		strategy{}.PrepareForUpdate(t.Context(), updated, old)
+		assert.Empty(t, updated.Finalizers, "that is how the deletion ends")
+	}
+
+	refilled := clusterWith(ballast.DeletionPolicyRetain, held...)
+	strategy{}.PrepareForUpdate(t.Context(), refilled, refilled.DeepCopy())
+	assert.Equal(t, held, refilled.Finalizers, "a lost status does not drop it")
+}
+
 func TestStatusWritesReachNothingElse(t *testing.T) {
 	old, updated := clusterWith(ballast.DeletionPolicyDelete, ours), clusterWith(ballast.DeletionPolicyRetain)
 	updated.Labels, updated.Status.Phase = map[string]string{"a": "b"}, ballast.ClusterRunning

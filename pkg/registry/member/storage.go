@@ -95,7 +95,7 @@ func ConvertFieldLabel(label, value string) (string, string, error) {
 
 func selectableFields(member *v1alpha1.Member) fields.Set {
 	return generic.AddObjectMetaFieldsSet(fields.Set{
-		"spec.cluster": member.Spec.Cluster, "spec.component": member.Spec.Component,
+		"spec.cluster": member.Spec.Cluster, "spec.component": member.Spec.Component, "spec.site": member.Spec.Site,
 		"status.role": member.Status.Role, "status.health": string(member.Status.Health), "status.nodeName": member.Status.NodeName,
 	}, &member.ObjectMeta, true)
 }

@@ -19,6 +19,7 @@ var columns = table.Columns[*v1alpha1.Member]{
 	table.Age[*v1alpha1.Member](),
 	{Name: "Cluster", Wide: true, Description: "Its Cluster.", Cell: func(m *v1alpha1.Member) string { return m.Spec.Cluster }},
 	{Name: "Component", Wide: true, Description: "Its component or shard.", Cell: func(m *v1alpha1.Member) string { return m.Spec.Component }},
+	{Name: "Site", Wide: true, Description: "The Site that it runs in, unless it is beside its Cluster.", Cell: func(m *v1alpha1.Member) string { return m.Spec.Site }},
 	{Name: "Voter", Wide: true, Description: "Whether it counts towards a majority.", Cell: func(m *v1alpha1.Member) string { return strconv.FormatBool(m.Status.Voter) }},
 	{Name: "Size", Wide: true, Description: "The size of its volume's file system.", Cell: display.DiskSize},
 	{Name: "Message", Wide: true, Description: "Why it is not Healthy.", Cell: func(m *v1alpha1.Member) string { return m.Status.Message }},

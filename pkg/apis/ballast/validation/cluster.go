@@ -65,7 +65,7 @@ func validateClusterSpec(spec *ballast.ClusterSpec, path *field.Path) field.Erro
 	}
 	errs = append(errs, suggest.OneOf(path.Child("deletionPolicy"), spec.DeletionPolicy, deletionPolicies)...)
 	errs = append(errs, validateWindow(spec.MaintenanceWindow, path.Child("maintenanceWindow"))...)
-	errs = slices.Concat(errs, validateAccess(spec, path), ValidateClusterBackups(spec))
+	errs = slices.Concat(errs, validateAccess(spec, path), ValidateClusterBackups(spec), validateSites(spec, path))
 	errs = append(errs, validateSettings(&spec.ComponentSettings, path)...)
 	return append(errs, validateClusterComponents(spec.Components, path.Child("components"))...)
 }

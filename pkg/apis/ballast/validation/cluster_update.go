@@ -84,11 +84,16 @@ func validateFrozenComponents(updated, old []ballast.ClusterComponent, path *fie
 }
 
 func validateFrozenSettings(updated, old *ballast.ComponentSettings, path *field.Path) field.ErrorList {
-	class, was := updated.Storage.StorageClassName, old.Storage.StorageClassName
+	return append(
+		validateSameClass(updated.Storage.StorageClassName, old.Storage.StorageClassName, immutable, path.Child("storage", "storageClassName")),
+		validateFrozenNodeSets(updated.NodeSets, old.NodeSets, path.Child("nodeSets"))...)
+}
+
+func validateSameClass(class, was *string, why string, path *field.Path) field.ErrorList {
 	if ptr.Equal(class, was) {
 		return nil
 	}
-	return field.ErrorList{field.Invalid(path.Child("storage", "storageClassName"), class, immutable+"; "+describeOld(ptr.Deref(was, ""), was != nil))}
+	return field.ErrorList{field.Invalid(path, class, why+"; "+describeOld(ptr.Deref(was, ""), was != nil))}
 }
 
 func validateOrigin[T ballast.RestoreSource | ballast.ImportSource](updated, old *T, path *field.Path) field.ErrorList {

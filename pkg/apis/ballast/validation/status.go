@@ -53,6 +53,10 @@ func validateClusterStatus(status *ballast.ClusterStatus) field.ErrorList {
 			validateLabel(previous.DefinitionRevision, path.Child("previous", "definitionRevision")),
 		)
 	}
+	sites := sets.New[string]()
+	for i, site := range status.Sites {
+		errs = slices.Concat(errs, validateLabel(site, path.Child("sites").Index(i)), validateUnique(site, sites, path.Child("sites").Index(i)))
+	}
 	names := sets.New[string]()
 	for i, component := range status.Components {
 		path := path.Child("components").Index(i)
