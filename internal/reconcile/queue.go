@@ -4,6 +4,7 @@ package reconcile
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"k8s.io/client-go/tools/cache"
@@ -30,6 +31,9 @@ type Queue struct {
 
 	mutex   sync.Mutex
 	pending names
+	// isLeaders marks a queue that takes names only while isOpen.
+	isLeaders bool
+	isOpen    atomic.Bool
 }
 
 type names = workqueue.TypedRateLimitingInterface[cache.ObjectName]
@@ -38,6 +42,15 @@ type names = workqueue.TypedRateLimitingInterface[cache.ObjectName]
 func NewQueue(name, kind string, sync SyncFunc) *Queue {
 	return &Queue{name: name, kind: kind, sync: sync}
 }
+
+// NewLeadersQueue returns a queue that takes names only from Open until Run ends. A replica that does not lead
+// would otherwise keep every name that there ever was.
+func NewLeadersQueue(name, kind string, sync SyncFunc) *Queue {
+	return &Queue{name: name, kind: kind, sync: sync, isLeaders: true}
+}
+
+// Open comes before the caller adds every name, and runs the queue.
+func (q *Queue) Open() { q.isOpen.Store(true) }
 
 // names is new after each Run, as a workqueue cannot start again.
 func (q *Queue) names() names {
@@ -53,7 +66,11 @@ func (q *Queue) names() names {
 }
 
 // Add asks for name to be synced.
-func (q *Queue) Add(name cache.ObjectName) { q.names().Add(name) }
+func (q *Queue) Add(name cache.ObjectName) {
+	if !q.isLeaders || q.isOpen.Load() {
+		q.names().Add(name)
+	}
+}
 
 // AddAfter asks for name to be synced once delay has passed.
 func (q *Queue) AddAfter(name cache.ObjectName, delay time.Duration) {
@@ -81,6 +98,7 @@ func (q *Queue) Run(ctx context.Context, workers int) {
 		})
 	}
 	<-ctx.Done()
+	q.isOpen.Store(false)
 	names.ShutDown()
 	running.Wait()
 }

@@ -60,3 +60,18 @@ func TestALongSyncThatGetsOnKeepsItsWorker(t *testing.T) {
 		assert.EqualValues(t, 2, begun.Load())
 	})
 }
+
+func TestALeadersQueueKeepsNoNameWhileAnotherLeads(t *testing.T) {
+	queue := NewLeadersQueue("", "", func(context.Context, cache.ObjectName) error { return nil })
+	queue.Add(cache.ObjectName{Name: "before"})
+	queue.Open()
+	queue.Add(cache.ObjectName{Name: "while"})
+	assert.Equal(t, 1, queue.names().Len())
+
+	ended, end := context.WithCancel(t.Context())
+	end()
+	queue.Run(ended, 1)
+	queue.Add(cache.ObjectName{Name: "after"})
+	assert.Zero(t, queue.names().Len())
+	queue.names().ShutDown()
+}

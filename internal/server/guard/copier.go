@@ -49,7 +49,7 @@ type failure struct {
 // NewCopier takes a client that can watch.
 func NewCopier(guard *Guard, host kubernetes.Interface) (*Copier, error) {
 	c := &Copier{guard: guard, subscribers: map[string][]func(cache.ObjectName){}}
-	c.queue = reconcile.NewQueue("copy", "object", c.sync)
+	c.queue = reconcile.NewLeadersQueue("copy", "object", c.sync)
 	uidOf := func(secret any) ([]string, error) {
 		return []string{secret.(*corev1.Secret).Annotations[annotationUID]}, nil
 	}
@@ -114,6 +114,7 @@ func (c *Copier) Run(ctx context.Context) {
 	}
 	var running sync.WaitGroup
 	defer running.Wait()
+	c.queue.Open()
 	running.Go(func() { c.queue.Run(ctx, copyWorkers) })
 	// Both end only with ctx.
 	running.Go(func() { _ = pace.Every(ctx, markInterval, "record how far the store has got", c.mark) })

@@ -4,6 +4,8 @@ package share
 
 import (
 	"context"
+	"fmt"
+	"hash/crc32"
 	"slices"
 	"sync"
 	"time"
@@ -20,7 +22,7 @@ import (
 	"k8s.io/utils/lru"
 )
 
-// A request's cost is about the milliseconds that it takes. A list, or the start of a watch, pays its real time too.
+// A request's cost is about the milliseconds that it takes. One whose work has no bound, such as a list, pays its real time too.
 const (
 	readCost  = 1
 	writeCost = 4
@@ -36,8 +38,12 @@ const (
 	maxClients  = 4096
 )
 
-// level is what a refusal is counted and logged under.
-var level = metav1.ObjectMeta{Name: "client-share"}
+// levelOf is what a client's refusals are counted and logged under. Retry-After grows with a level's refusals, so
+// clients are spread over several, and one flood seldom lengthens another's wait.
+func levelOf(client string) metav1.ObjectMeta {
+	const levels = 32
+	return metav1.ObjectMeta{Name: fmt.Sprint("client-share-", crc32.ChecksumIEEE([]byte(client))%levels)}
+}
 
 // Limit returns flow control that answers 429 to a client which spends more than perSecond, and leaves the rest to next.
 func Limit(next flowcontrol.Interface, perSecond int) flowcontrol.Interface {
@@ -65,6 +71,7 @@ func (l *limited) Handle(ctx context.Context, digest flowcontrol.RequestDigest,
 	if name, isExempt := clientOf(digest.User); !isExempt && digest.RequestInfo.IsResourceRequest {
 		done, isAdmitted := l.client(name).admit(ctx, digest.RequestInfo)
 		if !isAdmitted {
+			level := levelOf(name)
 			note(&flowcontrolv1.FlowSchema{ObjectMeta: level}, &flowcontrolv1.PriorityLevelConfiguration{ObjectMeta: level}, name)
 			return
 		}
@@ -97,10 +104,12 @@ func (l *limited) client(name string) *client {
 func (c *client) admit(ctx context.Context, info *request.RequestInfo) (done func(), isAdmitted bool) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	switch info.Verb {
-	case "get":
+	switch {
+	case info.Subresource == "switchover", info.Subresource == "failover":
+		return func() {}, true // They are needed most when a stalled store has put every client in debt.
+	case info.Verb == "get":
 		return func() {}, c.pay(ctx, readCost)
-	case "list", "watch":
+	case info.Verb == "list", info.Verb == "watch", info.Verb == "deletecollection", info.Subresource == "plan":
 		return c.admitList(ctx)
 	default:
 		return func() {}, c.pay(ctx, writeCost)

@@ -2,6 +2,7 @@ package share
 
 import (
 	"context"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -29,7 +30,8 @@ func (unlimited) Handle(_ context.Context, _ flowcontrol.RequestDigest, _ noteFu
 
 func ask(t *testing.T, flow flowcontrol.Interface, requester user.DefaultInfo, verb string, takes time.Duration) (isServed bool) {
 	noted := false
-	flow.Handle(t.Context(), flowcontrol.RequestDigest{User: &requester, RequestInfo: &request.RequestInfo{IsResourceRequest: true, Verb: verb}},
+	verb, subresource, _ := strings.Cut(verb, " ")
+	flow.Handle(t.Context(), flowcontrol.RequestDigest{User: &requester, RequestInfo: &request.RequestInfo{IsResourceRequest: true, Verb: verb, Subresource: subresource}},
 		func(*flowcontrolv1.FlowSchema, *flowcontrolv1.PriorityLevelConfiguration, string) { noted = true }, nil, nil,
 		func() { time.Sleep(takes); isServed = true })
 	assert.NotEqual(t, isServed, noted, "the server's filter needs a level to count a refusal under")
@@ -60,6 +62,7 @@ func TestAFloodGetsItsShareAndNoMore(t *testing.T) {
 	}{
 		"reads":                   {user.DefaultInfo{Name: "noisy"}, "get", share},
 		"writes":                  {user.DefaultInfo{Name: "noisy"}, "patch", share / writeCost},
+		"failovers":               {user.DefaultInfo{Name: "noisy"}, "create failover", sent},
 		"a tenant's account":      {user.DefaultInfo{Name: "system:serviceaccount:team:app"}, "get", share},
 		"the garbage collector":   {user.DefaultInfo{Name: "system:serviceaccount:kube-system:generic-garbage-collector"}, "get", sent},
 		"the controller manager":  {user.DefaultInfo{Name: user.KubeControllerManager}, "get", sent},
@@ -84,7 +87,17 @@ func TestANamespacesAccountsHaveOneShare(t *testing.T) {
 	})
 }
 
-func TestListsPayForTheirTime(t *testing.T) {
+func TestClientsAreRefusedUnderSeveralLevels(t *testing.T) {
+	assert.NotEqual(t, levelOf("noisy"), levelOf("quiet"))
+}
+
+func TestUnboundedRequestsPayForTheirTime(t *testing.T) {
+	for _, verb := range []string{"list", "deletecollection", "create plan"} {
+		t.Run(verb, func(t *testing.T) { payForTime(t, verb) })
+	}
+}
+
+func payForTime(t *testing.T, verb string) {
 	synctest.Test(t, func(t *testing.T) {
 		const takes, seconds = 200 * time.Millisecond, 100
 		flow, end := Limit(unlimited{}, perSecond), time.Now().Add(seconds*time.Second)
@@ -93,7 +106,7 @@ func TestListsPayForTheirTime(t *testing.T) {
 		for range 50 {
 			asking.Go(func() {
 				for time.Now().Before(end) {
-					if ask(t, flow, user.DefaultInfo{Name: "noisy"}, "list", takes) {
+					if ask(t, flow, user.DefaultInfo{Name: "noisy"}, verb, takes) {
 						served.Add(1)
 					}
 				}

@@ -44,8 +44,8 @@ func (c *Controller) act(ctx context.Context, next plan.Plan, failed func(plan.F
 			continue
 		}
 		err := c.take(ctx, next.Cluster(), step.Action)
-		reconcile.NoteProgress(ctx)
 		if err == nil {
+			reconcile.NoteProgress(ctx) // A slow refusal is none, and it comes again.
 			klog.FromContext(ctx).V(1).Info("Took a step", "step", step.Action.String())
 			continue
 		}

@@ -45,7 +45,7 @@ type Controller struct {
 // New returns a controller that does nothing until Run.
 func New(config Config) (*Controller, error) {
 	c := &Controller{config: config, pacer: pacer{limiters: map[cache.ObjectName]*rate.Limiter{}}}
-	c.queue, c.backups = reconcile.NewQueue("cluster", "cluster", c.sync), reconcile.NewQueue("backups", "cluster", c.syncBackups)
+	c.queue, c.backups = reconcile.NewLeadersQueue("cluster", "cluster", c.sync), reconcile.NewLeadersQueue("backups", "cluster", c.syncBackups)
 	config.Observer.Subscribe(c.enqueue)
 	config.Copies.Subscribe("clusters", c.enqueue)
 	config.Copies.Subscribe("clusterversions", func(cache.ObjectName) { c.enqueueAll() })
@@ -63,6 +63,8 @@ func (c *Controller) enqueue(name cache.ObjectName) {
 // Run syncs that many Clusters at a time, until ctx ends. It can then be called again.
 func (c *Controller) Run(ctx context.Context, workers int) {
 	if cache.WaitForNamedCacheSyncWithContext(ctx, c.config.Observer.HasSynced, c.config.Catalog.HasSynced) {
+		c.queue.Open()
+		c.backups.Open()
 		c.enqueueAll()
 		for _, name := range c.config.Observer.BackedUp() {
 			c.backups.Add(name)
