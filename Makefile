@@ -35,7 +35,7 @@ SCRIPTS = $(shell grep -srlE '^\#!.*(ba)?sh$$' hack .ci test) $(wildcard hack/la
 
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
-.PHONY: help demo test test-unit verify generate build images dist deploy undeploy bench soak conformance lab
+.PHONY: help demo demo-remote test test-unit verify generate build images dist deploy undeploy bench soak conformance lab
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' Makefile
@@ -44,6 +44,11 @@ demo: ## Run a replicated PostgreSQL in the lab, setting up all that it needs
 	@$(MAKE) lab LAB_REPLICAS=3
 	@hack/lab engines
 	@hack/demo
+
+demo-remote: ## Run a PostgreSQL with two members in the lab and one in a second Kubernetes
+	@$(MAKE) lab
+	@hack/lab remote up >/dev/null
+	@hack/demo-remote
 
 # The integration tests mostly wait, so the unit tests run beside them.
 test: lab ## Run unit, integration and end-to-end tests, setting up all that they need
@@ -61,6 +66,7 @@ soak: lab ## Break a Cluster at random under a ledger, then run the whole pass o
 	$(IN_LAB) $(GO_TEST) -count=1 -timeout 30m -v ./test/e2e/failover -run TestThreeMembers/the_control_plane -outage 5m
 	$(GO_TEST) -count=1 -timeout 0 ./internal/plan -rapid.checks 500 -rapid.seed $(SEED)
 	$(IN_LAB) $(GO_TEST) -count=1 -timeout 0 -v -p 1 -parallel 3 $$(go list ./test/e2e/... | grep -v /fixture) -whole
+	$(IN_LAB) $(GO_TEST) -count=1 -timeout 0 -v ./test/lab
 	hack/lab down && LAB_FAMILY=6 $(MAKE) lab LAB_REPLICAS=3
 	$(IN_LAB) $(GO_TEST) -count=1 -timeout 0 -v ./test/e2e/engines
 	hack/lab down

@@ -8,6 +8,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/kubernetes"
 	"k8s.io/klog/v2"
 
 	"github.com/ballast-db/ballast/internal/failover"
@@ -69,13 +70,41 @@ func (l *Loop) carryOut(ctx context.Context, group plan.Group, decision failover
 // route points the write Service at the newest primary, and reports whether it was behind. It does so
 // while that member is still being promoted, so that the nodes learn the new route meanwhile.
 func (l *Loop) route(ctx context.Context, group plan.Group) bool {
-	service := group.Reroute()
-	if service == nil {
-		return false
+	services, bridges := group.RerouteSites()
+	if service := group.Reroute(); service != nil {
+		services = append(services, service)
 	}
-	l.calls.start(ctx, call{"route", service.UID, group.Route().Epoch}, group.Route().Primary, func(ctx context.Context) error {
-		_, err := l.config.Host.CoreV1().Services(service.Namespace).Update(ctx, service, metav1.UpdateOptions{FieldManager: fieldManager})
-		return err
+	options := metav1.UpdateOptions{FieldManager: fieldManager}
+	for _, service := range services {
+		l.reroute(ctx, group, service, func(ctx context.Context, host kubernetes.Interface) error {
+			_, err := host.CoreV1().Services(service.Namespace).Update(ctx, service, options)
+			return err
+		})
+	}
+	for _, bridge := range bridges {
+		l.reroute(ctx, group, bridge, func(ctx context.Context, host kubernetes.Interface) error {
+			_, err := host.DiscoveryV1().EndpointSlices(bridge.Namespace).Update(ctx, bridge, options)
+			return err
+		})
+	}
+	return len(services)+len(bridges) > 0
+}
+
+func (l *Loop) reroute(ctx context.Context, group plan.Group, object metav1.Object, update func(context.Context, kubernetes.Interface) error) {
+	l.calls.start(ctx, call{"route", object.GetUID(), group.Route().Epoch}, group.Route().Primary, func(ctx context.Context) error {
+		host, err := l.hostOf(object)
+		if err != nil {
+			return err
+		}
+		return update(ctx, host)
 	})
-	return true
+}
+
+// hostOf returns the Kubernetes that an object is in.
+func (l *Loop) hostOf(object metav1.Object) (kubernetes.Interface, error) {
+	host, err := l.config.Sites.ClientOf(l.config.Host, object)
+	if err != nil {
+		return nil, apierrors.NewServiceUnavailable(err.Error())
+	}
+	return host, nil
 }

@@ -23,6 +23,7 @@ import (
 	"github.com/ballast-db/ballast/internal/observe"
 	"github.com/ballast-db/ballast/internal/plan"
 	"github.com/ballast-db/ballast/internal/reconcile"
+	"github.com/ballast-db/ballast/internal/site"
 	"github.com/ballast-db/ballast/internal/wire"
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
@@ -37,6 +38,7 @@ const (
 // Config is what the loop needs. The caller runs Observer.
 type Config struct {
 	Host     kubernetes.Interface
+	Sites    *site.Directory
 	Observer *observe.Observer
 	// Catalog is for requests for credentials only.
 	Catalog  *catalog.Catalog

@@ -71,8 +71,12 @@ func (l *Loop) Rebuild(ctx context.Context, request Request, spec ballast.Rebuil
 	if err != nil {
 		return ballast.RebuildStatus{}, t.refuse(err)
 	}
+	host, err := l.hostOf(claim)
+	if err != nil {
+		return ballast.RebuildStatus{}, err
+	}
 	if !request.DryRun {
-		_, err = l.config.Host.CoreV1().PersistentVolumeClaims(claim.Namespace).Update(ctx, claim, metav1.UpdateOptions{FieldManager: fieldManager})
+		_, err = host.CoreV1().PersistentVolumeClaims(claim.Namespace).Update(ctx, claim, metav1.UpdateOptions{FieldManager: fieldManager})
 		if err != nil {
 			return ballast.RebuildStatus{}, err
 		}

@@ -54,7 +54,11 @@ func (l *Loop) record(ctx context.Context, mark plan.Mark) error {
 	if err != nil {
 		return err
 	}
-	_, err = l.config.Host.CoreV1().Pods(mark.Pod.Namespace).
+	host, err := l.hostOf(mark.Pod)
+	if err != nil {
+		return err
+	}
+	_, err = host.CoreV1().Pods(mark.Pod.Namespace).
 		Patch(ctx, mark.Pod.Name, types.StrategicMergePatchType, patch, metav1.PatchOptions{FieldManager: fieldManager})
 	return err
 }

@@ -9,6 +9,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -71,9 +72,11 @@ func (m *model) noteUpdate(object plan.Object) {
 			return
 		}
 	case *corev1.Service:
-		if render.RouteOf(object) != render.RouteOf(find[*corev1.Service](m, object.Name)) {
+		if render.RouteOf(object) != render.RouteOf(m.Children[m.indexOf(object)].(*corev1.Service)) {
 			return
 		}
+	case *discoveryv1.EndpointSlice:
+		return
 	}
 	m.note(v1alpha1.PlanUpdate, "", "update %s", plan.SubjectOf(object))
 }
@@ -93,7 +96,7 @@ func (m *model) delete(action plan.Delete) {
 	case *corev1.Secret:
 		m.note(v1alpha1.PlanDelete, "", "%s", action)
 		account := render.LoginOf(object).Username
-		if !slices.ContainsFunc(m.Cluster.Spec.Accounts, func(kept v1alpha1.Account) bool { return kept.Name == account }) {
+		if !render.IsCopy(object) && !slices.ContainsFunc(m.Cluster.Spec.Accounts, func(kept v1alpha1.Account) bool { return kept.Name == account }) {
 			m.result.Deletions = append(m.result.Deletions, fmt.Sprintf("the login of account %s in %s", account, plan.SubjectOf(object)))
 		}
 	case *batchv1.Job, *corev1.ConfigMap: // They have served their purpose.
@@ -107,7 +110,7 @@ func (m *model) deletePod(pod *corev1.Pod, force bool) {
 	if render.IsMember(pod) && pod.DeletionTimestamp == nil {
 		m.note(v1alpha1.PlanRestart, pod.Name, "restart %s", pod.Name)
 	}
-	if !force && m.Nodes[pod.Spec.NodeName].Lost {
+	if !force && m.NodeOf(pod).Lost {
 		m.editPod(pod, func(pod *corev1.Pod) { pod.DeletionTimestamp = new(metav1.NewTime(m.Now)) })
 	} else {
 		m.remove(pod)

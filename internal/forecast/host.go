@@ -18,7 +18,7 @@ import (
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
 
-// modelNode is where every new pod finds room, unless it had a node.
+// modelNode is where every new pod finds room.
 const modelNode = "a node"
 
 // runHost is one round of Kubernetes' own controllers.
@@ -30,7 +30,7 @@ func (m *model) runHost() {
 		}
 	}
 	for _, pod := range all[*corev1.Pod](m) {
-		if pod.DeletionTimestamp != nil && !m.Nodes[pod.Spec.NodeName].Lost {
+		if pod.DeletionTimestamp != nil && !m.NodeOf(pod).Lost {
 			m.remove(pod)
 		}
 	}
@@ -38,7 +38,7 @@ func (m *model) runHost() {
 		m.provision(claim)
 	}
 	for _, set := range all[*appsv1.StatefulSet](m) {
-		if metav1.IsControlledBy(set, m.Cluster) {
+		if render.IsOwnedBy(set, m.Cluster) {
 			m.runStatefulSet(set)
 		}
 	}
@@ -60,7 +60,8 @@ func (m *model) isFailing(job *batchv1.Job) bool {
 }
 
 func (m *model) provision(claim *corev1.PersistentVolumeClaim) {
-	class := slices.IndexFunc(m.StorageClasses, func(class *storagev1.StorageClass) bool {
+	classes := m.ClassesFor(claim)
+	class := slices.IndexFunc(classes, func(class *storagev1.StorageClass) bool {
 		return ptr.Deref(claim.Spec.StorageClassName, "") == class.Name || claim.Spec.StorageClassName == nil && plan.IsDefaultClass(class)
 	})
 	switch isNew := claim.Spec.VolumeName == ""; {
@@ -72,7 +73,7 @@ func (m *model) provision(claim *corev1.PersistentVolumeClaim) {
 	case isNew || claim.Spec.Resources.Requests.Storage().Cmp(*claim.Status.Capacity.Storage()) > 0:
 		claim = claim.DeepCopy()
 		if claim.Spec.VolumeName = claim.Name; class >= 0 {
-			claim.Spec.StorageClassName = &m.StorageClasses[class].Name
+			claim.Spec.StorageClassName = &classes[class].Name
 		}
 		claim.Status = corev1.PersistentVolumeClaimStatus{Phase: corev1.ClaimBound, Capacity: claim.Spec.Resources.Requests}
 		m.store(claim)
@@ -88,7 +89,7 @@ func (m *model) runStatefulSet(set *appsv1.StatefulSet) {
 	}
 	names := render.GroupNames(set.Name)
 	for _, pod := range slices.Backward(all[*corev1.Pod](m)) {
-		if ordinal, isOwn := names.PodOrdinal(pod.Name); isOwn && ordinal >= int(*set.Spec.Replicas) && !m.Nodes[pod.Spec.NodeName].Lost {
+		if ordinal, isOwn := names.PodOrdinal(pod.Name); isOwn && ordinal >= int(*set.Spec.Replicas) && !m.NodeOf(pod).Lost {
 			m.noteStop(pod)
 			m.remove(pod)
 		}
@@ -131,15 +132,15 @@ func (m *model) startPod(set *appsv1.StatefulSet, name string) {
 
 func (m *model) publishEndpoints() {
 	m.Children = slices.DeleteFunc(m.Children, func(child plan.Object) bool {
-		_, isSlice := child.(*discoveryv1.EndpointSlice)
-		return isSlice
+		slice, isSlice := child.(*discoveryv1.EndpointSlice)
+		return isSlice && !render.IsBridge(slice)
 	})
 	pods := all[*corev1.Pod](m)
 	for _, service := range all[*corev1.Service](m) {
 		slice := &discoveryv1.EndpointSlice{ObjectMeta: metav1.ObjectMeta{Name: service.Name, Labels: map[string]string{discoveryv1.LabelServiceName: service.Name}}}
 		selector := labels.SelectorFromValidatedSet(service.Spec.Selector)
 		for _, pod := range pods {
-			if selector.Matches(labels.Set(pod.Labels)) {
+			if selector.Matches(labels.Set(pod.Labels)) && render.SiteOf(pod) == "" {
 				slice.Endpoints = append(slice.Endpoints, discoveryv1.Endpoint{TargetRef: &corev1.ObjectReference{UID: pod.UID}})
 			}
 		}

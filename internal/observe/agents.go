@@ -113,13 +113,11 @@ func (a *Agents) follow(name cache.ObjectName, children []plan.Object) map[strin
 func (a *Agents) connect(name cache.ObjectName, children []plan.Object) (*clusterAgents, error) {
 	var authority pki.KeyPair
 	var trust []byte
-	for _, child := range children {
-		switch secret, ok := child.(*corev1.Secret); {
-		case ok && secret.Name == render.AuthoritySecretName(name.Name):
-			authority = render.KeyPairOf(secret)
-		case ok && secret.Name == render.MemberSecretName(name.Name):
-			trust = render.CertificatesOf(secret).Trust
-		}
+	if secret := plan.Find[*corev1.Secret](children, render.AuthoritySecretName(name.Name)); secret != nil {
+		authority = render.KeyPairOf(secret)
+	}
+	if secret := plan.Find[*corev1.Secret](children, render.MemberSecretName(name.Name)); secret != nil {
+		trust = render.CertificatesOf(secret).Trust
 	}
 	// With its authority gone or its trust narrowed, what is connected stays so: the agents have not changed.
 	if cluster := a.clusters[name]; cluster != nil && (len(authority.Cert) == 0 || bytes.Equal(cluster.caCert, authority.Cert) && bytes.Contains(cluster.trust, trust)) {

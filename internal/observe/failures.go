@@ -25,19 +25,19 @@ type failures struct {
 
 // newPodRefusals knows why a StatefulSet or a Job could not create a pod, such as a quota. Only a
 // refusal lasts. Other failures, such as losing a race to create a claim, pass by themselves.
-func newPodRefusals(host kubernetes.Interface, changed func(metav1.Object), workloads ...cache.Store) (*failures, error) {
-	return newFailures(host, "FailedCreate", changed, workloads, func(message string) bool {
+func newPodRefusals(host kubernetes.Interface, namespace string, changed func(metav1.Object), workloads ...cache.Store) (*failures, error) {
+	return newFailures(host, namespace, "FailedCreate", changed, workloads, func(message string) bool {
 		return strings.Contains(message, "forbidden") || strings.Contains(message, "denied") || strings.Contains(message, "is invalid")
 	})
 }
 
 // newMountFailures knows why a pod's volumes could not be mounted, such as a missing Secret.
-func newMountFailures(host kubernetes.Interface, changed func(metav1.Object), pods cache.Store) (*failures, error) {
-	return newFailures(host, "FailedMount", changed, []cache.Store{pods}, func(string) bool { return true })
+func newMountFailures(host kubernetes.Interface, namespace string, changed func(metav1.Object), pods cache.Store) (*failures, error) {
+	return newFailures(host, namespace, "FailedMount", changed, []cache.Store{pods}, func(string) bool { return true })
 }
 
-func newFailures(host kubernetes.Interface, reason string, changed func(metav1.Object), subjects []cache.Store, matters func(string) bool) (*failures, error) {
-	informer := coreinformers.NewFilteredEventInformer(host, metav1.NamespaceAll, 0,
+func newFailures(host kubernetes.Interface, namespace, reason string, changed func(metav1.Object), subjects []cache.Store, matters func(string) bool) (*failures, error) {
+	informer := coreinformers.NewFilteredEventInformer(host, namespace, 0,
 		cache.Indexers{bySubject: indexBy(func(event *corev1.Event) string { return string(event.InvolvedObject.UID) })},
 		func(options *metav1.ListOptions) { options.FieldSelector = "reason=" + reason })
 	_, err := informer.AddEventHandler(reconcile.OnChange(func(event *corev1.Event) {

@@ -69,9 +69,9 @@ func (n *nodes) of(children []plan.Object) (map[string]plan.Node, error) {
 		if err != nil {
 			return nil, err
 		}
-		described[pod.Spec.NodeName] = plan.Node{Lost: true}
+		described[plan.NodeKey(pod)] = plan.Node{Lost: true}
 		if exists {
-			described[pod.Spec.NodeName] = describeNode(node.(*corev1.Node))
+			described[plan.NodeKey(pod)] = describeNode(node.(*corev1.Node))
 		}
 	}
 	return described, nil

@@ -5,17 +5,14 @@ package observe
 import (
 	"context"
 	"errors"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/informers"
+	coreinformers "k8s.io/client-go/informers/core/v1"
 	"k8s.io/client-go/kubernetes"
-	storagelisters "k8s.io/client-go/listers/storage/v1"
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/ballast-db/ballast/internal/reconcile"
-	"github.com/ballast-db/ballast/internal/render"
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 	ballastinformers "github.com/ballast-db/ballast/pkg/generated/informers/externalversions/ballast/v1alpha1"
 )
@@ -29,82 +26,33 @@ type Observer struct {
 	Agents *Agents
 
 	clusters, backups cache.SharedIndexInformer
-	children          []cache.Indexer
-	pods, claims      cache.Indexer
-	classes           storagelisters.StorageClassLister
-	nodes             *nodes
-	refusals          *failures
-	mounts            *failures
-	referenced        *referenced
+	home              *view
+	outposts          *outposts
+	secrets           *referenced[*corev1.Secret]
+	configMaps        *referenced[*corev1.ConfigMap]
 
-	informers                   []cache.SharedIndexInformer
 	subscribers, lagSubscribers []func(cache.ObjectName)
 }
 
 // New returns an Observer that does nothing until Run. The caller starts the informers of Ballast's kinds.
-func New(host kubernetes.Interface, kinds ballastinformers.Interface) (*Observer, error) {
+func New(host kubernetes.Interface, kinds ballastinformers.Interface, sites Sites) (*Observer, error) {
 	o := &Observer{clusters: kinds.Clusters().Informer(), backups: kinds.Backups().Informer()}
-	o.Agents = newAgents(o.reported)
-	o.referenced = &referenced{host: host, lifetime: o.Agents.lifetime, changed: o.changed, watches: map[cache.ObjectName]map[string]secretWatch{}}
+	o.Agents, o.outposts = newAgents(o.reported), newOutposts(sites, o.changed)
+	o.secrets = newReferenced[*corev1.Secret](o.Agents.lifetime, host, coreinformers.NewFilteredSecretInformer, o.changed)
+	o.configMaps = newReferenced[*corev1.ConfigMap](o.Agents.lifetime, host, coreinformers.NewFilteredConfigMapInformer, o.changed)
+	var homeErr error
+	o.home, homeErr = newView(host, scope{}, o.changed, func() {
+		for _, cluster := range o.Clusters() {
+			o.changed(cache.MetaObjectToName(cluster))
+		}
+	})
 	_, err := o.clusters.AddEventHandler(reconcile.OnChange(func(cluster metav1.Object) { o.changed(cache.MetaObjectToName(cluster)) }))
-	return o, errors.Join(err, o.clusters.SetTransform(trim), o.watchBackups(), o.watchChildren(host), o.watchSurroundings(host))
+	return o, errors.Join(err, homeErr, o.clusters.SetTransform(trim), o.watchBackups())
 }
 
 func (o *Observer) watchBackups() error {
 	_, err := o.backups.AddEventHandler(reconcile.OnChange(func(backup *v1alpha1.Backup) { o.changed(subjectOf(backup)) }))
 	return errors.Join(err, o.backups.AddIndexers(cache.Indexers{byCluster: indexBy(func(backup *v1alpha1.Backup) string { return subjectOf(backup).String() })}))
-}
-
-func (o *Observer) watchChildren(host kubernetes.Interface) error {
-	labelled := informers.NewSharedInformerFactoryWithOptions(host, 0,
-		informers.WithTweakListOptions(func(options *metav1.ListOptions) { options.LabelSelector = render.Managed().String() }),
-		informers.WithTransform(trim))
-	core := labelled.Core().V1()
-	sets, jobs, pods := labelled.Apps().V1().StatefulSets().Informer(), labelled.Batch().V1().Jobs().Informer(), core.Pods().Informer()
-	o.pods, o.claims = pods.GetIndexer(), core.PersistentVolumeClaims().Informer().GetIndexer()
-	o.informers = []cache.SharedIndexInformer{
-		sets, jobs, pods, labelled.Discovery().V1().EndpointSlices().Informer(), labelled.Policy().V1().PodDisruptionBudgets().Informer(),
-		core.PersistentVolumeClaims().Informer(), core.Services().Informer(),
-		core.Secrets().Informer(), core.ConfigMaps().Informer(), core.ServiceAccounts().Informer(),
-		labelled.Networking().V1().NetworkPolicies().Informer(),
-	}
-
-	errs := []error{pods.AddIndexers(cache.Indexers{byNode: indexBy(func(pod *corev1.Pod) string { return pod.Spec.NodeName })})}
-	childChanged := func(child metav1.Object) { o.changed(clusterOf(child)) }
-	clusterKey := func(child metav1.Object) string { return clusterOf(child).String() }
-	for _, informer := range o.informers {
-		_, err := informer.AddEventHandler(reconcile.OnChange(childChanged))
-		errs = append(errs, err, informer.AddIndexers(cache.Indexers{byCluster: indexBy(clusterKey)}))
-		o.children = append(o.children, informer.GetIndexer())
-	}
-	var refusalsErr, mountsErr error
-	o.refusals, refusalsErr = newPodRefusals(host, childChanged, sets.GetStore(), jobs.GetStore())
-	o.mounts, mountsErr = newMountFailures(host, childChanged, pods.GetStore())
-	o.informers = append(o.informers, o.refusals.informer, o.mounts.informer)
-	return errors.Join(append(errs, refusalsErr, mountsErr)...)
-}
-
-func (o *Observer) watchSurroundings(host kubernetes.Interface) error {
-	classes := informers.NewSharedInformerFactory(host, 0).Storage().V1().StorageClasses()
-	o.classes = classes.Lister()
-	_, err := classes.Informer().AddEventHandler(reconcile.OnChange(func(metav1.Object) {
-		for _, cluster := range o.Clusters() {
-			o.changed(cache.MetaObjectToName(cluster))
-		}
-	}))
-	if err != nil {
-		return err
-	}
-	o.nodes, err = newNodes(host, func(node string) {
-		pods, _ := indexed[metav1.Object](o.pods, byNode, node) // It fails only for an unknown index.
-		for _, pod := range pods {
-			o.changed(clusterOf(pod))
-		}
-	})
-	if err == nil {
-		o.informers = append(o.informers, classes.Informer(), o.nodes.informer)
-	}
-	return err
 }
 
 // Subscribe has changed called whenever a Cluster's snapshot may have changed in more than a member's lag. It must
@@ -137,13 +85,11 @@ func (o *Observer) changed(name cache.ObjectName) {
 // Run watches until ctx ends.
 func (o *Observer) Run(ctx context.Context) {
 	defer o.Agents.close()
-	for _, informer := range o.informers {
-		go informer.RunWithContext(ctx)
-	}
+	o.home.start(ctx)
 	<-ctx.Done()
 }
 
-// HasSynced reports whether the caches are full. No snapshot means anything before then.
+// HasSynced reports whether the caches of home are full. No snapshot means anything before then.
 func (o *Observer) HasSynced() bool {
-	return o.clusters.HasSynced() && o.backups.HasSynced() && !slices.ContainsFunc(o.informers, func(i cache.SharedIndexInformer) bool { return !i.HasSynced() })
+	return o.clusters.HasSynced() && o.backups.HasSynced() && o.home.hasSynced()
 }

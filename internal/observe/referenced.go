@@ -4,34 +4,41 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
-	coreinformers "k8s.io/client-go/informers/core/v1"
+	"k8s.io/client-go/informers/internalinterfaces"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/ballast-db/ballast/internal/reconcile"
 )
 
-// referenced watches, each by its name, the users' Secrets that Clusters refer to. No other is ever sent to it.
-type referenced struct {
+// referenced watches, each by its name, the users' objects of one kind that Clusters refer to. No other is ever sent to it.
+type referenced[T metav1.Object] struct {
 	host     kubernetes.Interface
+	inform   informerFunc
 	lifetime context.Context
 	changed  func(cache.ObjectName)
 
 	mutex   sync.Mutex
-	watches map[cache.ObjectName]map[string]secretWatch
+	watches map[cache.ObjectName]map[string]namedWatch
 }
 
-type secretWatch struct {
+type informerFunc = func(kubernetes.Interface, string, time.Duration, cache.Indexers, internalinterfaces.TweakListOptionsFunc) cache.SharedIndexInformer
+
+type namedWatch struct {
 	informer cache.SharedIndexInformer
 	stop     context.CancelFunc
 }
 
-// follow makes a Cluster's watches match names. It returns the Secrets that exist, and whether all have been looked for.
-func (r *referenced) follow(cluster cache.ObjectName, names []string) (secrets map[string]*corev1.Secret, complete bool, err error) {
+func newReferenced[T metav1.Object](lifetime context.Context, host kubernetes.Interface, inform informerFunc, changed func(cache.ObjectName)) *referenced[T] {
+	return &referenced[T]{host: host, inform: inform, lifetime: lifetime, changed: changed, watches: map[cache.ObjectName]map[string]namedWatch{}}
+}
+
+// follow makes a Cluster's watches match names. It returns the objects that exist, and whether all have been looked for.
+func (r *referenced[T]) follow(cluster cache.ObjectName, names []string) (found map[string]T, complete bool, err error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	for name, watch := range r.watches[cluster] {
@@ -43,9 +50,9 @@ func (r *referenced) follow(cluster cache.ObjectName, names []string) (secrets m
 	if len(names) == 0 {
 		delete(r.watches, cluster)
 	} else if r.watches[cluster] == nil {
-		r.watches[cluster] = map[string]secretWatch{}
+		r.watches[cluster] = map[string]namedWatch{}
 	}
-	secrets, complete = map[string]*corev1.Secret{}, true
+	found, complete = map[string]T{}, true
 	for _, name := range names {
 		watch, watching := r.watches[cluster][name]
 		if !watching {
@@ -55,27 +62,27 @@ func (r *referenced) follow(cluster cache.ObjectName, names []string) (secrets m
 			r.watches[cluster][name] = watch
 		}
 		complete = complete && watch.informer.HasSynced()
-		for _, secret := range typed[*corev1.Secret](watch.informer.GetStore().List()) {
-			secrets[secret.Name] = secret
+		for _, object := range typed[T](watch.informer.GetStore().List()) {
+			found[object.GetName()] = object
 		}
 	}
-	return secrets, complete, nil
+	return found, complete, nil
 }
 
-func (r *referenced) start(cluster cache.ObjectName, name string) (secretWatch, error) {
-	informer := coreinformers.NewFilteredSecretInformer(r.host, cluster.Namespace, 0, nil, func(options *metav1.ListOptions) {
+func (r *referenced[T]) start(cluster cache.ObjectName, name string) (namedWatch, error) {
+	informer := r.inform(r.host, cluster.Namespace, 0, nil, func(options *metav1.ListOptions) {
 		options.FieldSelector = fields.OneTermEqualSelector(metav1.ObjectNameField, name).String()
 	})
-	if _, err := informer.AddEventHandler(reconcile.OnChange(func(*corev1.Secret) { r.changed(cluster) })); err != nil {
-		return secretWatch{}, err
+	if _, err := informer.AddEventHandler(reconcile.OnChange(func(T) { r.changed(cluster) })); err != nil {
+		return namedWatch{}, err
 	}
 	ctx, stop := context.WithCancel(r.lifetime)
 	go informer.RunWithContext(ctx)
 	go func() {
-		// A Secret that does not exist brings no event.
+		// An object that does not exist brings no event.
 		if cache.WaitForCacheSync(ctx.Done(), informer.HasSynced) {
 			r.changed(cluster)
 		}
 	}()
-	return secretWatch{informer: informer, stop: stop}, nil
+	return namedWatch{informer: informer, stop: stop}, nil
 }

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"reflect"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/ballast-db/ballast/internal/plan"
@@ -53,7 +54,7 @@ func (s *stream) run(ctx context.Context, client *wire.Client, pod, address stri
 		if wasHeard {
 			lastHeard = time.Now()
 		}
-		s.publish(plan.Member{Unreachable: withoutAddresses(err).Error()})
+		s.publish(plan.Member{Unreachable: withoutAddresses(err).Error(), IsCutOff: isCutOff(err)})
 		select {
 		case <-ctx.Done():
 			return
@@ -85,4 +86,9 @@ func withoutAddresses(err error) error {
 		return request.Err
 	}
 	return err
+}
+
+func isCutOff(err error) bool {
+	network, ok := errors.AsType[*net.OpError](err)
+	return ok && network.Op == "dial" && !errors.Is(err, syscall.ECONNREFUSED)
 }

@@ -82,11 +82,11 @@ type ShowBackup struct {
 	Status v1alpha1.BackupStatus
 }
 
-// DeleteData removes every claim and Secret of the Cluster. It is carried out from fresh reads.
-type DeleteData struct{}
+// DeleteData removes every claim and Secret of the Cluster, at home and in those Sites. It is carried out from fresh reads.
+type DeleteData struct{ Sites []string }
 
-// Release removes Ballast's finalizer from the Cluster.
-type Release struct{}
+// Release removes Ballast's finalizers from the Cluster, if fresh reads find nothing that it owns in the Vacated Sites.
+type Release struct{ Vacated []string }
 
 func (a Create) String() string { return "create " + SubjectOf(a.Object) }
 func (a Update) String() string { return "update " + SubjectOf(a.Object) }

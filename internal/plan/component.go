@@ -34,6 +34,7 @@ func (p *planner) parts() (parts []*part) {
 		for i, built := range append(shards, p.surplusShards(component, len(shards))...) {
 			next := &part{built: built, isSurplus: i >= len(shards), life: p.lifecycleOf(built), goals: map[string]goal{}}
 			next.group = p.groupOf(built.Place, built.Names(), built.Leaderless(), next.life.wanted(built))
+			next.built.Sites = next.sites
 			next.follow(parts)
 			if p.blueprint.Joined[next.name] = next.life.Joined; len(next.life.Joined) == 0 {
 				p.blueprint.Joined[next.name] = next.life.Joining // The first are new to nobody.
@@ -55,7 +56,7 @@ func (p *planner) surplusShards(component render.Component, wanted int) (shards 
 	for _, child := range p.Children {
 		place := render.PlaceOf(child)
 		number, err := strconv.Atoi(place.Shard)
-		if err != nil || component.Placed.Shards == nil || place.Component != component.Component || number < wanted || p.obstacleTo(child) != nil {
+		if err != nil || component.Placed.Shards == nil || place.Component != component.Component || number < wanted || p.obstacleTo(child) != nil || render.IsCopy(child) {
 			continue
 		}
 		switch child.(type) {
@@ -110,7 +111,7 @@ func (p *planner) component(g *part, parts []*part) {
 	moving := p.movePrimary(g.group)
 	rebuilding := p.rebuild(g.group)
 	healthy := p.health(g.group)
-	p.rollAndReturn(g, healthy && !moving && !rebuilding && g.hasItsTurn())
+	p.rollAndReturn(g, healthy && !moving && !rebuilding && g.hasItsTurn() && !p.anySite(Site.isUnknown))
 	p.plan.Steps = append(p.plan.Steps, jobSteps...)
 }
 
@@ -138,7 +139,7 @@ func (p *planner) statefulSets(g *part, size render.Counts, life render.Lifecycl
 		}
 		goal.set.Spec.Replicas = new(int32(size[nodeSet]))
 		configMap := converge(p, g.built.In(nodeSet).ConfigMap(goal.files, goal.serial), correctConfigMap)
-		converge(p, goal.set, correctStatefulSet, append(slices.Clip(needs), configMap)...)
+		converge(p, goal.set, correctStatefulSet, slices.Concat(needs, p.supplies[g.sites[nodeSet]], []string{configMap})...)
 	}
 	p.removeOldConfigs(g)
 }

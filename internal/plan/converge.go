@@ -23,7 +23,7 @@ type child[T any] interface {
 func converge[T child[T]](p *planner, wanted T, correct func(live, wanted T), needs ...string) string {
 	var none T
 	subject := SubjectOf(wanted)
-	live := Find[T](p.Children, wanted.GetName())
+	live := counterpart(p.Children, wanted)
 	if live == none {
 		p.do(subject, Create{wanted}, needs...)
 		return subject
@@ -33,17 +33,38 @@ func converge[T child[T]](p *planner, wanted T, correct func(live, wanted T), ne
 		return subject
 	}
 
-	corrected := live.DeepCopy()
-	correct(corrected, wanted)
-	render.MergeMetadata(corrected, wanted)
-	if metav1.GetControllerOf(live) == nil {
-		corrected.SetOwnerReferences(append(corrected.GetOwnerReferences(), wanted.GetOwnerReferences()...))
+	if render.SiteOf(live) != render.SiteOf(wanted) {
+		p.fault(subject, ReasonNameTaken, "%s is left from a node set of this name that ran elsewhere; remove it, or choose another name", SubjectOf(live))
+		return subject
 	}
 	// The semantic comparison goes through a Secret byte by byte.
-	if !reflect.DeepEqual(live, corrected) && !equality.Semantic.DeepEqual(live, corrected) {
-		p.do(subject, Update{corrected}, needs...)
+	if next := corrected(live, wanted, correct); !reflect.DeepEqual(live, next) && !equality.Semantic.DeepEqual(live, next) {
+		p.do(subject, Update{next}, needs...)
 	}
 	return subject
+}
+
+func corrected[T child[T]](live, wanted T, correct func(live, wanted T)) T {
+	next := live.DeepCopy()
+	correct(next, wanted)
+	render.MergeMetadata(next, wanted)
+	if metav1.GetControllerOf(live) == nil {
+		next.SetOwnerReferences(append(next.GetOwnerReferences(), wanted.GetOwnerReferences()...))
+	}
+	return next
+}
+
+// counterpart returns the child that has wanted's name, or nil. For a copy it looks only in that Site.
+func counterpart[T Object](children []Object, wanted T) (none T) {
+	if !render.IsCopy(wanted) {
+		return Find[T](children, wanted.GetName())
+	}
+	for _, child := range children {
+		if typed, ok := child.(T); ok && child.GetName() == wanted.GetName() && render.SiteOf(child) == render.SiteOf(wanted) {
+			return typed
+		}
+	}
+	return none
 }
 
 // obstacleTo returns why the Cluster may not use an object that has the name of one of its

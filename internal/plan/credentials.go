@@ -63,7 +63,7 @@ func (p *planner) handOutSecrets() {
 	isTrustChanging := render.ValueOf(p.secret(render.AuthoritySecretName), wire.CertFile) != render.ValueOf(p.secret(render.MemberSecretName), wire.CAFile)
 	for _, pod := range p.runningMembers() {
 		report := p.Members[pod.Name].Report
-		if report == nil && (!isTrustChanging || p.Nodes[pod.Spec.NodeName].Lost) || report != nil && report.Secrets == digest {
+		if report == nil && (!isTrustChanging || p.NodeOf(pod).Lost) || report != nil && report.Secrets == digest {
 			continue
 		}
 		last, _ := time.Parse(time.RFC3339Nano, pod.Annotations[render.AnnotationNudged]) // Never is long enough ago.

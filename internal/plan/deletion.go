@@ -13,39 +13,58 @@ import (
 
 const dataSubject = "data"
 
-// deletion leaves everything that the Cluster owns to the garbage collector. Only the Delete policy
-// has more to do. It needs no definition, pod or Job, none of which may be available by now.
+// deletion leaves everything that the Cluster owns at home to the garbage collector. Only Sites and the Delete policy
+// have more to do. It needs no definition, pod or Job, none of which may be available by now.
 func (p *planner) deletion() {
-	if !slices.Contains(p.Cluster.Finalizers, v1alpha1.FinalizerDeleteData) {
+	if !slices.ContainsFunc(p.Cluster.Finalizers, IsReleased) {
 		p.progress("finalizers", ReasonDeleting, "the Cluster goes once its finalizers %v are removed", p.Cluster.Finalizers)
 		return
 	}
-	if p.Cluster.Spec.DeletionPolicy != v1alpha1.DeletionPolicyDelete || p.isOrphaning() {
+	if p.isOrphaning() {
 		p.do("finalizer", Release{})
 		return
 	}
-	// A StatefulSet that still ran would make its claims again.
-	if p.stopMembers() {
+	if p.anySite(Site.isUnknown) {
+		p.checkSites()
 		return
 	}
-	p.do(dataSubject, DeleteData{})
+	if p.Cluster.Spec.DeletionPolicy != v1alpha1.DeletionPolicyDelete || !slices.Contains(p.Cluster.Finalizers, v1alpha1.FinalizerDeleteData) {
+		if !p.vacate() {
+			p.do("finalizer", Release{Vacated: p.usableSites()})
+		}
+		return
+	}
+	// A StatefulSet that still ran would make its claims again.
+	if isStopping := p.stopMembers(); p.vacate() || isStopping {
+		return
+	}
+	p.do(dataSubject, DeleteData{Sites: p.usableSites()})
 	for _, claim := range All[*corev1.PersistentVolumeClaim](p.Children) {
 		if render.IsData(claim, p.Cluster) {
 			p.progress(dataSubject, ReasonDeleting, "claim %s is being deleted; it goes once no pod uses it", claim.Name)
 		}
 	}
-	p.do("finalizer", Release{}, dataSubject)
+	p.do("finalizer", Release{Vacated: p.usableSites()}, dataSubject)
+}
+
+// IsReleased reports whether Release removes a finalizer.
+func IsReleased(finalizer string) bool {
+	return finalizer == v1alpha1.FinalizerDeleteData || finalizer == v1alpha1.FinalizerSites
+}
+
+func (p *planner) usableSites() []string {
+	return slices.DeleteFunc(render.SitesOf(p.Cluster), func(site string) bool { return !p.site(site).isUsable() })
 }
 
 // isOrphaning reports whether the user asked, with --cascade=orphan, for the database to keep running.
 func (p *planner) isOrphaning() bool {
 	return slices.Contains(p.Cluster.Finalizers, metav1.FinalizerOrphanDependents) ||
 		slices.ContainsFunc(All[*appsv1.StatefulSet](p.Children), func(set *appsv1.StatefulSet) bool {
-			return metav1.GetControllerOf(set) == nil && set.DeletionTimestamp == nil
+			return metav1.GetControllerOf(set) == nil && set.DeletionTimestamp == nil && render.SiteOf(set) == ""
 		})
 }
 
-// stopMembers reports whether anything is left to stop.
+// stopMembers reports whether anything is left to stop at home.
 func (p *planner) stopMembers() bool {
 	before := len(p.plan.Steps)
 	for _, set := range All[*appsv1.StatefulSet](p.Children) {
@@ -57,7 +76,7 @@ func (p *planner) stopMembers() bool {
 		}
 	}
 	for _, pod := range All[*corev1.Pod](p.Children) {
-		if render.IsMember(pod) {
+		if render.IsMember(pod) && render.SiteOf(pod) == "" {
 			p.awaitStop(pod, ReasonDeleting)
 		}
 	}

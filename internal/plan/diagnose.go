@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 
+	"github.com/ballast-db/ballast/internal/render"
 	"github.com/ballast-db/ballast/internal/wire"
 )
 
@@ -16,7 +17,7 @@ func (p *planner) claimWait(claim *corev1.PersistentVolumeClaim) *Wait {
 		return nil
 	}
 	var classes []string
-	for _, class := range p.StorageClasses {
+	for _, class := range p.ClassesFor(claim) {
 		classes = append(classes, class.Name)
 	}
 	slices.Sort(classes)
@@ -24,8 +25,11 @@ func (p *planner) claimWait(claim *corev1.PersistentVolumeClaim) *Wait {
 	if len(classes) > 0 {
 		choices = "those that exist: " + strings.Join(classes, ", ")
 	}
+	if site := render.SiteOf(claim); site != "" {
+		choices = "in Site " + site + " " + choices
+	}
 	switch class := claim.Spec.StorageClassName; {
-	case class == nil && !slices.ContainsFunc(p.StorageClasses, IsDefaultClass):
+	case class == nil && !slices.ContainsFunc(p.ClassesFor(claim), IsDefaultClass):
 		return fault(ReasonStorageClassMissing, "claim %s can get no volume, as no StorageClass is the default (%s); make one the default", claim.Name, choices)
 	case class != nil && *class != "" && !slices.Contains(classes, *class):
 		return fault(ReasonStorageClassMissing, "claim %s can get no volume, as StorageClass %q does not exist (%s); "+

@@ -73,6 +73,9 @@ func TestTheForecastIsWhatTheControllerDoes(t *testing.T) {
 		{[]string{three}, "change nodeSets: [{name: east, replicas: 3}]", "start shop-east-0, .*switch over from shop-0 to shop-east-0, .*stop shop-0"},
 		{[]string{three, "change nodeSets: [{name: east, replicas: 1}]"}, "change nodeSets: [{name: east, replicas: 1, primaryPolicy: Preferred}]", "switch over from shop-0 to shop-east-0"},
 		{[]string{three, "change accounts: [{name: a, role: readonly}]"}, "change accounts: null", "delete Secret"},
+		{[]string{three}, "change nodeSets: [{name: dr, replicas: 1, site: far}]", "create Secret shop-system in Site far, .*start shop-dr-0, .*stop shop-2"},
+		{[]string{"change nodeSets: [{name: dr, replicas: 1, site: far}]"}, "version 1.1", "restart shop-1, restart shop-dr-0, switch over"},
+		{[]string{"change nodeSets: [{name: dr, replicas: 1, site: far}]", "site silent"}, "version 1.1", "update StatefulSet shop$"},
 		{[]string{three}, "apply-again", "take up the database that is in PersistentVolumeClaim data-shop-0"},
 		{[]string{"give-jobs"}, "scale 2", `run Job shop-scale-in-\*, .*stop shop-2`},
 		{nil, sharded, "create the database on shop-shard-1-0"},
@@ -94,6 +97,9 @@ func TestTheForecastIsWhatTheControllerDoes(t *testing.T) {
 				steps = append(steps, step.Description)
 			}
 			assert.Regexp(t, c.steps, strings.Join(steps, ", "))
+			for i := range did {
+				did[i] = strings.Replace(did[i], "-0 in Site far", "-0", 1) // A restart names the member alone.
+			}
 			assert.Equal(t, did, inPlannersWords(foreseen.Steps))
 			assert.Equal(t, end.Waits, foreseen.Waits)
 		})

@@ -29,6 +29,8 @@ type group struct {
 	wanted, size render.Counts
 	// sets has the StatefulSets that exist, by node set.
 	sets map[string]*appsv1.StatefulSet
+	// sites says where each node set is.
+	sites map[string]string
 	// members has the pods that exist, in the order of their seats.
 	members []*member
 	// route is the newest that is known, from the members or from what was recorded of them.
@@ -68,7 +70,7 @@ func (m *member) config() wire.ConfigState {
 func (p *planner) groupOf(place render.Place, names render.GroupNames, leaderless bool, wanted render.Counts) *group {
 	g := &group{
 		place: place, name: place.Group(), names: names, leaderless: leaderless, wanted: wanted, sets: map[string]*appsv1.StatefulSet{},
-		owner: wire.Owner{Namespace: p.Cluster.Namespace, Cluster: p.Cluster.Name, Component: place.Group()},
+		owner: wire.Owner{Namespace: p.Cluster.Namespace, Cluster: p.Cluster.Name, Component: place.Group()}, sites: p.locate(place, names),
 	}
 	// A set goes by its name, as one whose labels were removed is still the Cluster's.
 	nodeSets := slices.Collect(maps.Keys(wanted))
@@ -84,7 +86,7 @@ func (p *planner) groupOf(place render.Place, names render.GroupNames, leaderles
 		if seat, ok := names.SeatOf(pod.Name); ok && g.sets[seat.NodeSet] != nil && metav1.IsControlledBy(pod, g.sets[seat.NodeSet]) {
 			claim := p.claimAt(g, seat)
 			g.members = append(g.members, &member{
-				Member: p.Members[pod.Name], seat: seat, pod: pod, node: p.Nodes[pod.Spec.NodeName],
+				Member: p.Members[pod.Name], seat: seat, pod: pod, node: p.NodeOf(pod),
 				claim: claim, isCondemned: p.isToBeRebuilt(claim),
 			})
 		}

@@ -53,7 +53,7 @@ func (p *planner) shouldServe(g *group, seat render.Seat) bool {
 func (p *planner) memberWait(g *group, seat render.Seat) *Wait {
 	name, m := g.names.PodAt(seat), g.member(seat)
 	claim := p.claimAt(g, seat)
-	if wait := p.claimWait(claim); wait != nil {
+	if wait := cmp.Or(p.siteWait(g, seat), p.claimWait(claim)); wait != nil {
 		return wait
 	}
 	if m == nil {

@@ -102,7 +102,7 @@ func (w *world) runStatefulSet(set *appsv1.StatefulSet) {
 func (w *world) startPod(set *appsv1.StatefulSet, name string) {
 	template := set.Spec.Template.DeepCopy()
 	pod := &corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
-	pod.Name = name
+	pod.Name, w.siteOfPod[name] = name, render.SiteOf(pod)
 	pod.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(set, appsv1.SchemeGroupVersion.WithKind("StatefulSet"))}
 	maps.Copy(pod.Labels, map[string]string{appsv1.StatefulSetPodNameLabel: name, appsv1.ControllerRevisionHashLabelKey: set.Status.UpdateRevision})
 	configMap := Find[*corev1.ConfigMap](w.objects, render.MountedConfig(&pod.Spec))
@@ -173,7 +173,7 @@ func (w *world) publishEndpoints(service *corev1.Service) {
 		Name: service.Name, Labels: map[string]string{discoveryv1.LabelServiceName: service.Name},
 	}}
 	for _, pod := range All[*corev1.Pod](w.objects) {
-		if labels.SelectorFromSet(service.Spec.Selector).Matches(labels.Set(pod.Labels)) && pod.Status.PodIP != "" {
+		if labels.SelectorFromSet(service.Spec.Selector).Matches(labels.Set(pod.Labels)) && pod.Status.PodIP != "" && render.SiteOf(pod) == "" {
 			slice.Endpoints = append(slice.Endpoints, discoveryv1.Endpoint{TargetRef: &corev1.ObjectReference{UID: pod.UID}})
 		}
 	}

@@ -69,7 +69,7 @@ func (p *planner) removeJobs(jobs []*batchv1.Job, isOfKind func(metav1.Object) b
 
 func (p *planner) removeLostPods(job *batchv1.Job) {
 	for _, pod := range p.podsOf(job) {
-		if p.Nodes[pod.Spec.NodeName].Lost {
+		if p.NodeOf(pod).Lost {
 			p.do(SubjectOf(pod), Delete{Object: pod, Force: true})
 		}
 	}

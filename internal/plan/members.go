@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -12,11 +13,16 @@ import (
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
 
-// Members describes the group's pods, and those that its StatefulSets ask for and lack, in the order of their seats.
+// Members describes the group's pods, those that its StatefulSets ask for and lack, and those of Sites not seen, in the order of their seats.
 func (g Group) Members() (members []*v1alpha1.Member) {
 	seats := g.group.running().Seats()
 	for _, m := range g.group.members {
 		seats = append(seats, m.seat)
+	}
+	for _, seat := range g.group.wanted.Seats() {
+		if g.planner.isUnseen(g.group, g.group.names.PodAt(seat)) {
+			seats = append(seats, seat)
+		}
 	}
 	slices.SortFunc(seats, render.Seat.Compare)
 	for _, seat := range slices.Compact(seats) {
@@ -38,13 +44,18 @@ func (g Group) TakesWrites() bool { return g.group.taker() != nil }
 
 func (p *planner) memberAt(g *group, seat render.Seat) *v1alpha1.Member {
 	set, name := g.sets[seat.NodeSet], g.names.PodAt(seat)
+	if set == nil { // Its Site has not been seen, and another node set's says enough.
+		set = g.sets[slices.Min(slices.Collect(maps.Keys(g.sets)))].DeepCopy()
+		set.Spec.Template.Labels[v1alpha1.LabelNodeSet] = seat.NodeSet
+		metav1.SetMetaDataLabel(&set.ObjectMeta, v1alpha1.LabelSite, g.sites[seat.NodeSet])
+	}
 	var origin metav1.Object = set
 	if claim := p.claimAt(g, seat); claim != nil {
 		origin = claim
 	}
 	described := &v1alpha1.Member{
 		ObjectMeta: render.MemberMeta(p.Cluster, set, origin, name),
-		Spec:       v1alpha1.MemberSpec{Cluster: p.Cluster.Name, Component: g.name, Port: render.ClientPortOf(&set.Spec.Template.Spec)},
+		Spec:       v1alpha1.MemberSpec{Cluster: p.Cluster.Name, Component: g.name, Site: render.SiteOf(set), Port: render.ClientPortOf(&set.Spec.Template.Spec)},
 	}
 	status := &described.Status
 	status.Health, status.Message = p.healthAt(g, seat)
@@ -70,6 +81,8 @@ func (p *planner) healthAt(g *group, seat render.Seat) (v1alpha1.MemberHealth, s
 	m, wait := g.member(seat), p.memberWait(g, seat)
 	message := cmp.Or(wait, &Wait{}).brief()
 	switch {
+	case p.siteWait(g, seat) != nil:
+		return v1alpha1.MemberUnreachable, message
 	case m == nil:
 	case m.Report == nil && m.node.Lost:
 		return v1alpha1.MemberUnreachable, message

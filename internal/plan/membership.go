@@ -28,7 +28,12 @@ func (p *planner) sizeOf(g *group) render.Counts {
 		for _, voter := range g.outlook.Voters { // A replica may hold a newer list than was recorded.
 			pods = append(pods, voter.Name)
 		}
-		return g.including(g.wanted, pods)
+		// A voter whose node set has gone with its volumes, as with an abandoned Site, has nothing to start from.
+		return g.including(g.wanted, slices.DeleteFunc(pods, func(pod string) bool {
+			seat, _ := g.names.SeatOf(pod)
+			_, isKnown := g.sites[seat.NodeSet]
+			return !isKnown && seat.NodeSet != ""
+		}))
 	}
 }
 
@@ -74,7 +79,9 @@ func (p *planner) membership(g *group) {
 	switch {
 	case g.leaderless:
 	case g.route.DataID == "":
-		p.found(g)
+		if !p.anySite(Site.isUnknown) { // It may have a volume that holds one.
+			p.found(g)
+		}
 	case g.primary != nil:
 		roster := wire.Roster{DataID: g.route.DataID, Epoch: g.route.Epoch}
 		counts := g.wanted
@@ -85,6 +92,8 @@ func (p *planner) membership(g *group) {
 			address := wire.Address{Name: g.names.PodAt(seat)}
 			if m := g.member(seat); m != nil {
 				address.IP = m.pod.Status.PodIP
+			} else if p.isUnseen(g, address.Name) {
+				address.IP = knownIP(g.primary.Report.Roster, address.Name)
 			}
 			roster.Members = append(roster.Members, address)
 		}
@@ -92,6 +101,13 @@ func (p *planner) membership(g *group) {
 			p.do(g.name+" roster", SendRoster{Pod: g.primary.pod, Order: roster})
 		}
 	}
+}
+
+func knownIP(roster []wire.Address, pod string) string {
+	if at := slices.IndexFunc(roster, func(address wire.Address) bool { return address.Name == pod }); at >= 0 {
+		return roster[at].IP
+	}
+	return ""
 }
 
 // found starts a database only when no volume can hold one. The founder is recorded in the status

@@ -30,7 +30,7 @@ type Plan struct {
 // Cluster is the one that a plan from Make is for.
 func (p Plan) Cluster() *v1alpha1.Cluster { return p.cluster }
 
-// Step is either an Action that can be taken now, or a Wait.
+// Step is either an Action that can be taken now, or a Wait. It has neither while it waits for a Site, of which another step tells.
 type Step struct {
 	// Subject is what the step is about, such as "Service shop".
 	Subject string
@@ -52,7 +52,7 @@ type Wait struct {
 
 // Make plans the next steps for a Cluster.
 func Make(snapshot Snapshot) Plan {
-	p := &planner{Snapshot: snapshot, plan: Plan{cluster: snapshot.Cluster, status: *snapshot.Cluster.Status.DeepCopy()}}
+	p := &planner{Snapshot: snapshot, supplies: map[string][]string{}, plan: Plan{cluster: snapshot.Cluster, status: *snapshot.Cluster.Status.DeepCopy()}}
 	switch {
 	case snapshot.CopyErr != nil:
 		p.fault("copy", ReasonNotCopied, "Ballast carries out nothing that it could forget, and %v", snapshot.CopyErr)
@@ -60,6 +60,7 @@ func Make(snapshot Snapshot) Plan {
 		p.deletion()
 	default:
 		p.life()
+		p.honourSites()
 		p.honourPause()
 	}
 	return p.plan
@@ -69,6 +70,8 @@ type planner struct {
 	Snapshot
 	blueprint *render.Blueprint
 	plan      Plan
+	// supplies has the subjects of what the members in each Site mount.
+	supplies map[string][]string
 }
 
 func (p *planner) life() {
@@ -80,9 +83,10 @@ func (p *planner) life() {
 		p.fault("definition", ReasonDefinitionUnusable, "%v", err)
 		return
 	}
-	if !p.pin() {
+	if isPinned := p.pin(); !p.recordSites() || !isPinned {
 		return
 	}
+	p.checkSites()
 	held := credentials{system: p.systemPasswords()}
 	if held.certificates, err = p.certificates(); err != nil {
 		p.fault(secretSubject(render.MemberSecretName(p.Cluster.Name)), ReasonStepFailed, "cannot issue the members' certificates: %v", err)
@@ -91,6 +95,7 @@ func (p *planner) life() {
 	p.describeCertificates()
 	p.networkPolicy()
 	converge(p, p.blueprint.ServiceAccount(), correctServiceAccount)
+	p.supply()
 
 	parts := p.parts()
 	if p.leavesOutMembers(parts) {
@@ -107,6 +112,7 @@ func (p *planner) life() {
 	}
 	p.handOutSecrets()
 	p.refreshMounts()
+	p.connect(parts)
 }
 
 // honourPause turns every action into a wait.

@@ -25,6 +25,7 @@ const (
 
 	ReasonDefinitionUnusable  = "DefinitionUnusable"
 	ReasonNotCopied           = "NotCopied"
+	ReasonSiteUnreachable     = "SiteUnreachable"
 	ReasonNameTaken           = "NameTaken"
 	ReasonStepFailed          = "StepFailed"
 	ReasonStorageClassMissing = "StorageClassMissing"

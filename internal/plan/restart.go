@@ -36,7 +36,7 @@ func (p *planner) replace(g *part, members []*member, calm bool) {
 			if switchover, err := g.switchover(""); err == nil && m == g.primary {
 				action = switchover // It restarts as a replica.
 			}
-			p.do(SubjectOf(m.pod), action, SubjectOf(m.goal.set), "ConfigMap "+m.goal.configMap())
+			p.do(SubjectOf(m.pod), action, SubjectOf(m.goal.set), subjectIn(render.SiteOf(m.pod), "ConfigMap "+m.goal.configMap()))
 		}
 		calm = false
 		p.progress("member "+m.pod.Name, ReasonRestarting, "%s has yet to %s", m.pod.Name, what)

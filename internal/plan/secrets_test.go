@@ -41,7 +41,7 @@ func (w *world) secret(name string) *corev1.Secret { return Find[*corev1.Secret]
 
 // mount is all that a kubelet does about Secrets: the model's never updates them unless it is prodded.
 func (w *world) mount(v *volume, nudged string) {
-	tls, system := w.secret("shop-members-tls"), w.secret("shop-system")
+	tls, system := w.secretFor(v.Name, "shop-members-tls"), w.secretFor(v.Name, "shop-system")
 	if tls != nil && system != nil {
 		from := func(secret *corev1.Secret) func(string) string {
 			return func(key string) string { return render.ValueOf(secret, key) }

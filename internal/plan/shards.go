@@ -7,7 +7,6 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/ballast-db/ballast/internal/render"
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
@@ -51,6 +50,9 @@ func (p *planner) isStray(g *part, parts []*part) bool {
 
 // dismantle deletes a shard that is drained: its members, then their volumes, and last the Service that says that it is.
 func (p *planner) dismantle(g *part) {
+	if p.anySite(Site.isUnknown) {
+		return // The Service that says that it is drained must outlast its volumes.
+	}
 	var data, rest []Object
 	for _, seat := range p.claimedSeats(g.place, g.names) {
 		data = append(data, p.claimAt(g.group, seat))
@@ -64,7 +66,7 @@ func (p *planner) dismantle(g *part) {
 	}
 	pods := slices.DeleteFunc(All[*corev1.Pod](p.Children), func(pod *corev1.Pod) bool { return !render.PlaceOf(pod).IsInGroupOf(g.place) })
 	// A user's copy of a child has its labels, and not its owner.
-	notOwned := func(child Object) bool { return !metav1.IsControlledBy(child, p.Cluster) }
+	notOwned := func(child Object) bool { return !render.IsOwnedBy(child, p.Cluster) }
 	doomed := running
 	if len(doomed)+len(pods) == 0 {
 		if doomed = slices.Concat(data, slices.DeleteFunc(rest, notOwned)); len(doomed) == 0 && p.recorded(g.group).DataID == "" {

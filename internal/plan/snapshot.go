@@ -37,6 +37,10 @@ type Snapshot struct {
 	// some have yet to be looked for.
 	Referenced map[string]*corev1.Secret
 	IsReading  bool
+	// ReferencedMaps is the same for the ConfigMaps that are copied to a Site.
+	ReferencedMaps map[string]*corev1.ConfigMap
+	// Sites has those that the spec or the status names. Their objects are among Children, labelled with the Site.
+	Sites map[string]Site
 	// Members has what the agents last said, by pod name.
 	Members        map[string]Member
 	Nodes          map[string]Node
@@ -68,6 +72,8 @@ type Member struct {
 	Report *wire.Report
 	// Unreachable says why there is no report.
 	Unreachable string
+	// IsCutOff is set when the cause is that nothing answers at its address, not even with a refusal.
+	IsCutOff bool
 }
 
 // Node is what matters of a node that runs one of the Cluster's pods.
@@ -77,9 +83,9 @@ type Node struct {
 	Lost bool
 }
 
-// HasHeardFromAll is false for the moment that a first call to an agent takes.
+// HasHeardFromAll is false for the moment that a first call to an agent or a Site takes.
 func (s Snapshot) HasHeardFromAll() bool {
-	return !slices.Contains(slices.Collect(maps.Values(s.Members)), Member{})
+	return !slices.Contains(slices.Collect(maps.Values(s.Members)), Member{}) && !s.IsConnecting()
 }
 
 // Mint makes credentials. It is an input so that planning draws no random numbers of its own.
@@ -93,13 +99,20 @@ type Mint interface {
 
 // SubjectOf names an object as steps and messages do, such as "Service shop".
 func SubjectOf(object Object) string {
-	return reflect.TypeOf(object).Elem().Name() + " " + object.GetName()
+	return subjectIn(render.SiteOf(object), reflect.TypeOf(object).Elem().Name()+" "+object.GetName())
 }
 
-// Find returns the child of type T with that name, or nil.
+func subjectIn(site, subject string) string {
+	if site == "" {
+		return subject
+	}
+	return subject + " in Site " + site
+}
+
+// Find returns the child of type T with that name, or nil. It passes over the copies in Sites, as All does.
 func Find[T Object](children []Object, name string) T {
 	for _, child := range children {
-		if typed, ok := child.(T); ok && child.GetName() == name {
+		if typed, ok := child.(T); ok && child.GetName() == name && !render.IsCopy(child) {
 			return typed
 		}
 	}
@@ -111,7 +124,7 @@ func Find[T Object](children []Object, name string) T {
 func All[T Object](children []Object) []T {
 	var found []T
 	for _, child := range children {
-		if typed, ok := child.(T); ok {
+		if typed, ok := child.(T); ok && !render.IsCopy(child) {
 			found = append(found, typed)
 		}
 	}

@@ -29,7 +29,7 @@ func (p *planner) stop(g *part) {
 }
 
 func (p *planner) awaitStop(pod *corev1.Pod, reason string) {
-	if p.Nodes[pod.Spec.NodeName].Lost {
+	if p.NodeOf(pod).Lost {
 		p.fault(SubjectOf(pod), ReasonMemberDown, "pod %s cannot stop, as node %s is lost; if it will not return, delete the pod with --force", pod.Name, pod.Spec.NodeName)
 	} else {
 		p.progress(SubjectOf(pod), reason, "pod %s is stopping", pod.Name)

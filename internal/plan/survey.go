@@ -28,7 +28,7 @@ func Survey(snapshot Snapshot) []Group {
 	for _, set := range All[*appsv1.StatefulSet](p.Children) {
 		place, names := render.PlaceOf(set), render.GroupNamesOf(set)
 		place.NodeSet = ""
-		if metav1.IsControlledBy(set, p.Cluster) && !slices.ContainsFunc(groups, func(g Group) bool { return g.group.place == place }) {
+		if render.IsOwnedBy(set, p.Cluster) && !slices.ContainsFunc(groups, func(g Group) bool { return g.group.place == place }) {
 			settings := render.SettingsOf(&p.Cluster.Spec, place.Component, names == render.MainNames(p.Cluster.Name))
 			wanted := render.CountsOf(int(ptr.Deref(settings.Replicas, ptr.Deref(set.Spec.Replicas, 0))), settings.NodeSets)
 			groups = append(groups, Group{planner: p, group: p.groupOf(place, names, render.HasNoPrimary(set), wanted)})

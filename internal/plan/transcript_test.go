@@ -87,6 +87,7 @@ var events = map[string]func(w *world, argument string){
 	"jobs-wait":   func(w *world, progress string) { w.jobs.report = wire.Report{Progress: progress} },
 	"jobs-fail":   func(w *world, problem string) { w.jobs.report = wire.Report{Problem: problem} },
 	"jobs-work":   func(w *world, _ string) { w.jobs.report = wire.Report{} },
+	"site":        func(w *world, state string) { w.siteState = state },
 	"version":     func(w *world, release string) { w.engine.Version = versionOf(release) },
 	"fixed-class": func(w *world, _ string) { w.classIsFixed = true },
 	"old-host":    func(w *world, _ string) { w.hostIsOld = true },

@@ -44,10 +44,17 @@ func trimStatuses(statuses []corev1.ContainerStatus) []corev1.ContainerStatus {
 	return statuses
 }
 
-// TrimEndpointSlice leaves which pods a Service reaches.
+// TrimEndpointSlice leaves which pods a Service reaches. A bridge is written back, and so is left whole.
 func TrimEndpointSlice(slice *discoveryv1.EndpointSlice) {
+	if render.IsBridge(slice) {
+		return
+	}
+	site := render.SiteOf(slice)
 	slice.Labels = map[string]string{
 		discoveryv1.LabelServiceName: slice.Labels[discoveryv1.LabelServiceName], v1alpha1.LabelCluster: slice.Labels[v1alpha1.LabelCluster],
+	}
+	if site != "" {
+		slice.Labels[v1alpha1.LabelSite] = site
 	}
 	slice.Annotations, slice.OwnerReferences, slice.Ports = nil, nil, nil
 	for i, endpoint := range slice.Endpoints {

@@ -22,7 +22,7 @@ func (p *planner) volumes(c render.Component, g *group) (unmountable []string) {
 	for _, seat := range g.size.Seats() {
 		wanted := c.In(seat.NodeSet).Claim(seat.Ordinal, size)
 		live := own[*corev1.PersistentVolumeClaim](p, wanted.Name)
-		if live == nil {
+		if live == nil || render.SiteOf(live) != render.SiteOf(wanted) {
 			unmountable = append(unmountable, converge(p, wanted, p.correctClaim))
 			continue
 		}
@@ -79,7 +79,7 @@ func (p *planner) growthWait(claim *corev1.PersistentVolumeClaim, size, asked re
 }
 
 func (p *planner) canGrow(claim *corev1.PersistentVolumeClaim) bool {
-	return slices.ContainsFunc(p.StorageClasses, func(class *storagev1.StorageClass) bool {
+	return slices.ContainsFunc(p.ClassesFor(claim), func(class *storagev1.StorageClass) bool {
 		return class.Name == ptr.Deref(claim.Spec.StorageClassName, "") && ptr.Deref(class.AllowVolumeExpansion, false)
 	})
 }

@@ -51,11 +51,14 @@ type world struct {
 	jobs                     modelJobs
 	// brief has the log leave out all but what starts, stops and deletes members, and Jobs.
 	brief bool
+	// siteState is a key of siteStates, and siteOfPod says where each pod was last started.
+	siteState string
+	siteOfPod map[string]string
 }
 
 func newWorld(t require.TestingT, replicas int32) *world {
 	w := &world{t: t, images: render.Images{Agent: "agent:1"}, volumes: map[string]*volume{}, down: map[string]bool{}, nodes: map[string]Node{}}
-	w.referenced = map[string]*corev1.Secret{}
+	w.referenced, w.siteOfPod = map[string]*corev1.Secret{}, map[string]string{}
 	w.now = time.Date(2030, time.January, 7, 12, 0, 0, 0, time.UTC)
 	w.engine = render.Engine{
 		Revision: "r1",
@@ -184,14 +187,14 @@ func (w *world) cached() []Object {
 }
 
 func (w *world) snapshot() Snapshot {
-	return Snapshot{
+	return w.withSite(Snapshot{
 		Cluster: w.cluster, Engine: w.engine, Children: w.cached(), Members: w.reports(), Mint: testMint{mint.At(w.now), w},
 		Installation: Installation{Images: w.images, ClusterDomain: "cluster.local"}, Referenced: maps.Clone(w.referenced),
 		Nodes: maps.Clone(w.nodes), Now: w.now,
 		StorageClasses: []*storagev1.StorageClass{{ObjectMeta: metav1.ObjectMeta{
 			Name: "standard", Annotations: map[string]string{"storageclass.kubernetes.io/is-default-class": "true"},
 		}, AllowVolumeExpansion: new(!w.classIsFixed)}},
-	}
+	})
 }
 
 // sync acts as the controller does, but crashes before write number crashAt. It returns what it did.

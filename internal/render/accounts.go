@@ -184,11 +184,10 @@ func ReferencedSecrets(cluster *v1alpha1.Cluster) (names []string) {
 	if source := cluster.Spec.Import; source != nil && cluster.Status.Accounts == nil {
 		names = append(names, source.SecretName)
 	}
-	names = append(names, MountedSecrets(cluster.Spec.Pod)...)
-	for _, component := range cluster.Spec.Components {
-		names = append(names, MountedSecrets(component.Pod)...)
+	for _, settings := range allSettings(cluster) {
+		names = append(names, MountedSecrets(settings.Pod)...)
 	}
-	return names
+	return append(names, LoansTo(cluster, WantedSites(cluster)...).Secrets...)
 }
 
 // MountedSecrets names the user's Secrets that a component's members mount.

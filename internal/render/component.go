@@ -37,6 +37,9 @@ type Component struct {
 	Resources        corev1.ResourceRequirements
 	Pod              v1alpha1.PodSettings
 	Services         v1alpha1.Services
+	// Site is the node set's, once it is In one. Sites has those of the node sets that the spec may lack.
+	Site  string
+	Sites map[string]string
 
 	given     v1alpha1.Parameters
 	blueprint *Blueprint
@@ -104,7 +107,7 @@ func (c Component) Shards() (shards []Component) {
 
 // In returns the component as one of its node sets has it. A set that the Cluster lacks has nothing of its own.
 func (c Component) In(nodeSet string) Component {
-	c.NodeSet = nodeSet
+	c.NodeSet, c.Site = nodeSet, c.Sites[nodeSet]
 	for _, set := range c.NodeSets {
 		if set.Name != nodeSet {
 			continue
@@ -119,6 +122,10 @@ func (c Component) In(nodeSet string) Component {
 			c.Pod.Tolerations = set.Pod.Tolerations
 		}
 		c.Pod.Affinity = cmp.Or(set.Pod.Affinity, c.Pod.Affinity)
+		c.Site, c.StorageClassName = set.Site, cmp.Or(set.StorageClassName, c.StorageClassName)
+	}
+	if c.Site != "" {
+		c.Pod = borrowing(c.blueprint.Cluster.Name, c.Pod)
 	}
 	return c
 }

@@ -1,14 +1,10 @@
 package render
 
 import (
-	"maps"
-	"slices"
-
 	"github.com/google/uuid"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
@@ -20,8 +16,10 @@ var memberLabels = []string{
 
 // MemberMeta is the metadata of a Member. It lasts as long as origin, which is its claim if it has one.
 func MemberMeta(cluster *v1alpha1.Cluster, set *appsv1.StatefulSet, origin metav1.Object, name string) metav1.ObjectMeta {
-	own := labels.Merge(set.Spec.Template.Labels, nil)
-	maps.DeleteFunc(own, func(key, _ string) bool { return !slices.Contains(memberLabels, key) })
+	own := ownLabels(set.Spec.Template.Labels)
+	if site := SiteOf(set); site != "" {
+		own[v1alpha1.LabelSite] = site
+	}
 	return metav1.ObjectMeta{
 		Name: name, Namespace: cluster.Namespace, Labels: own, CreationTimestamp: origin.GetCreationTimestamp(),
 		UID:             types.UID(uuid.NewSHA1(uuid.Nil, []byte(string(origin.GetUID())+name)).String()),

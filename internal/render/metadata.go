@@ -82,6 +82,11 @@ func OfCluster(name string) labels.Set {
 	return labels.Merge(Managed(), labels.Set{v1alpha1.LabelCluster: name})
 }
 
+// InSite selects everything that Ballast makes in a Site.
+func InSite(site string) labels.Set {
+	return labels.Merge(Managed(), labels.Set{v1alpha1.LabelSite: site})
+}
+
 // IsMarkedFor reports whether object says that it was made for a Cluster of this name and engine.
 func IsMarkedFor(object metav1.Object, cluster *v1alpha1.Cluster) bool {
 	if engine, ok := object.GetLabels()[labelName]; ok && engine != cluster.Spec.Definition {
@@ -131,11 +136,15 @@ func (c Component) setSelector() labels.Set {
 
 func (c Component) labels() labels.Set {
 	cluster := c.blueprint.Cluster
-	return labels.Merge(c.setSelector(), labels.Set{
+	all := labels.Merge(c.setSelector(), labels.Set{
 		labelManagedBy: manager,
 		labelName:      cluster.Spec.Definition,
 		labelInstance:  cluster.Name,
 	})
+	if c.Site != "" {
+		all[v1alpha1.LabelSite] = c.Site
+	}
+	return all
 }
 
 // lastingMeta is for volumes and credentials. They have no owner, so the garbage collector never
@@ -155,6 +164,9 @@ func (c Component) ownedMeta(name string) metav1.ObjectMeta {
 	meta := c.lastingMeta(name)
 	meta.OwnerReferences = []metav1.OwnerReference{
 		*metav1.NewControllerRef(c.blueprint.Cluster, v1alpha1.SchemeGroupVersion.WithKind("Cluster")),
+	}
+	if c.Site != "" {
+		placeIn(c.Site, &meta)
 	}
 	return meta
 }

@@ -6,6 +6,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
@@ -52,6 +53,12 @@ func RouteOf(service *corev1.Service) Route {
 		Primary: cmp.Or(target, closedTo),
 		Closed:  target == "" && closedTo != "",
 	}
+}
+
+// EpochOf is the epoch that a write Service, a copy of it or its bridge follows. It is zero for any other object.
+func EpochOf(object metav1.Object) int64 {
+	epoch, _ := strconv.ParseInt(object.GetAnnotations()[annotationEpoch], 10, 64) // One that is lost is written again.
+	return epoch
 }
 
 // WriteService selects one pod by name, so that it never has two endpoints. With no primary it selects all.

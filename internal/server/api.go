@@ -63,7 +63,7 @@ func (a *assembly) installAPI() error {
 		"clusters/restart":          operations.Restart,
 		"clusters/credentials":      operations.Credentials,
 		"clusters/plan":             clusterregistry.NewPlan(clusters.Cluster, scheme, a.config.AdmissionControl, c.foresee),
-		"clusters/log":              clusterregistry.NewLog(c.failover, c.host.CoreV1()),
+		"clusters/log":              clusterregistry.NewLog(c.failover, c.host, c.sites),
 		"clusters/portforward":      clusterregistry.NewPortForward(c.failover, c.observer.Agents, a.config.Authorization.Authorizer),
 		"members":                   member.NewStorage(c.members),
 		"clusterdefinitions":        definitions.Definition,

@@ -41,8 +41,10 @@ const failoverStagger = 500 * time.Millisecond
 
 // controllers holds all that reads Ballast's own API, through the loopback client.
 type controllers struct {
-	options   *Options
-	host      kubernetes.Interface
+	options *Options
+	host    kubernetes.Interface
+	// planner reads for the plan subresource, so that no number of plans uses up the controller's rate.
+	planner   kubernetes.Interface
 	ballast   versioned.Interface
 	informers externalversions.SharedInformerFactory
 	events    record.EventBroadcaster
@@ -67,6 +69,10 @@ func newControllers(options *Options, loopback *rest.Config, storeGuard *guard.G
 	if err != nil {
 		return nil, err
 	}
+	planner, err := newHostClients(options, hostRequestTimeout)
+	if err != nil {
+		return nil, err
+	}
 	client, err := versioned.NewForConfig(loopback)
 	if err != nil {
 		return nil, err
@@ -74,6 +80,7 @@ func newControllers(options *Options, loopback *rest.Config, storeGuard *guard.G
 	c := &controllers{
 		options:   options,
 		host:      host.typed,
+		planner:   planner.typed,
 		ballast:   client,
 		informers: externalversions.NewSharedInformerFactory(client, 0),
 		events:    record.NewBroadcaster(record.WithCorrelatorOptions(record.CorrelatorOptions{BurstSize: eventBurst})),
@@ -94,7 +101,7 @@ func newControllers(options *Options, loopback *rest.Config, storeGuard *guard.G
 	if err := c.addSites(recorder); err != nil {
 		return nil, err
 	}
-	if c.observer, err = observe.New(c.host, c.informers.Ballast().V1alpha1()); err != nil {
+	if c.observer, err = observe.New(c.host, c.informers.Ballast().V1alpha1(), c.sites); err != nil {
 		return nil, err
 	}
 	legacyregistry.CustomMustRegister(&clusterMetrics{observer: c.observer, leads: c.leading.Load})
@@ -116,11 +123,11 @@ func newControllers(options *Options, loopback *rest.Config, storeGuard *guard.G
 		return nil, err
 	}
 	c.failover = coordinator.New(coordinator.Config{
-		Host: router.typed, Observer: c.observer, Catalog: c.catalog, Recorder: recorder, Delay: time.Duration(options.replica) * failoverStagger,
+		Host: router.typed, Sites: c.sites, Observer: c.observer, Catalog: c.catalog, Recorder: recorder, Delay: time.Duration(options.replica) * failoverStagger,
 	})
 	c.clusters, err = clustercontroller.New(clustercontroller.Config{
-		Host: c.host, Ballast: client, Informers: c.informers, Observer: c.observer, Catalog: c.catalog, Copies: c.copier, Broker: c.broker, Recorder: recorder,
-		Installation: c.installation(),
+		Host: c.host, Sites: c.sites, Ballast: client, Informers: c.informers, Observer: c.observer, Catalog: c.catalog, Copies: c.copier, Broker: c.broker,
+		Recorder: recorder, Installation: c.installation(),
 	})
 	return c, err
 }

@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/tools/cache"
 
 	"github.com/ballast-db/ballast/internal/forecast"
 	"github.com/ballast-db/ballast/internal/mint"
@@ -18,7 +16,7 @@ import (
 
 // foresee gives the forecast the snapshot that the controller would have once the proposed Cluster was stored.
 func (c *controllers) foresee(ctx context.Context, proposed, stored *v1alpha1.Cluster) (none v1alpha1.PlanStatus, _ error) {
-	snapshot, err := c.observer.Snapshot(cache.MetaObjectToName(proposed))
+	snapshot, err := c.observer.Preview(ctx, proposed)
 	switch {
 	case err != nil:
 		return none, err
@@ -27,17 +25,29 @@ func (c *controllers) foresee(ctx context.Context, proposed, stored *v1alpha1.Cl
 	case proposed.DeletionTimestamp != nil:
 		return none, apierrors.NewConflict(v1alpha1.Resource("clusters"), proposed.Name, errors.New("the Cluster is being deleted"))
 	}
-	snapshot.Cluster, snapshot.Installation, snapshot.Mint = proposed, c.installation(), mint.At(snapshot.Now)
+	snapshot.Installation, snapshot.Mint = c.installation(), mint.At(snapshot.Now)
 	snapshot.Engine, snapshot.EngineErr = c.catalog.Find(ctx, plan.WithPins(proposed, snapshot.Children))
-	snapshot.Referenced = map[string]*corev1.Secret{}
-	for _, name := range render.ReferencedSecrets(proposed) {
-		secret, err := c.host.CoreV1().Secrets(proposed.Namespace).Get(ctx, name, metav1.GetOptions{})
+	core, loans := c.planner.CoreV1(), render.LoansTo(proposed, render.WantedSites(proposed)...)
+	if snapshot.Referenced, err = readAll(ctx, core.Secrets(proposed.Namespace).Get, render.ReferencedSecrets(proposed)); err != nil {
+		return none, err
+	}
+	if snapshot.ReferencedMaps, err = readAll(ctx, core.ConfigMaps(proposed.Namespace).Get, loans.ConfigMaps); err != nil {
+		return none, err
+	}
+	snapshot.Children = append(snapshot.Children, c.clusters.FindUncached(ctx, c.planner, forecast.Opening(snapshot))...)
+	return forecast.Make(ctx, snapshot, stored)
+}
+
+// readAll returns those that exist.
+func readAll[T metav1.Object](ctx context.Context, get func(context.Context, string, metav1.GetOptions) (T, error), names []string) (map[string]T, error) {
+	found := map[string]T{}
+	for _, name := range names {
+		object, err := get(ctx, name, metav1.GetOptions{})
 		if err == nil {
-			snapshot.Referenced[name] = secret
+			found[name] = object
 		} else if !apierrors.IsNotFound(err) {
-			return none, err
+			return nil, err
 		}
 	}
-	snapshot.Children = append(snapshot.Children, c.clusters.FindUncached(ctx, forecast.Opening(snapshot))...)
-	return forecast.Make(ctx, snapshot, stored)
+	return found, nil
 }

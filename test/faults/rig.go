@@ -11,11 +11,11 @@ import (
 	"testing"
 	"time"
 
-	"k8s.io/client-go/kubernetes"
-
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/kubernetes"
 
 	"github.com/ballast-db/ballast/internal/render"
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
@@ -42,6 +42,8 @@ type Rig struct {
 	Ledger *ledger.Ledger
 	// Safe is the node of Ballast and of that client. No fault hits it.
 	Safe lab.Node
+	// Remote has the members that are in a Site, if there are any.
+	Remote *lab.Remote
 
 	client      clients.Client
 	service     lab.Target
@@ -99,6 +101,9 @@ func (r *Rig) Service() lab.Target { return r.service }
 func (r *Rig) Member(t testing.TB, pod string) lab.Target {
 	t.Helper()
 	object, err := r.host.CoreV1().Pods(r.Namespace).Get(context.Background(), pod, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) && r.Remote != nil {
+		object, err = r.Remote.Host(t).CoreV1().Pods(r.Namespace).Get(context.Background(), pod, metav1.GetOptions{})
+	}
 	require.NoError(t, err)
 	target := r.service
 	target.Host, target.From = object.Status.PodIP, lab.Node(object.Spec.NodeName)

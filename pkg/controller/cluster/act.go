@@ -76,11 +76,11 @@ func isOvertaken(action plan.Action, err error) bool {
 func (c *Controller) take(ctx context.Context, cluster *v1alpha1.Cluster, action plan.Action) error {
 	switch action := action.(type) {
 	case plan.Create:
-		return c.resourceOf(action.Object).create(ctx, action.Object)
+		return c.resources.write(ctx, action.Object, action)
 	case plan.Update:
-		return c.resourceOf(action.Object).update(ctx, action.Object)
+		return c.resources.write(ctx, action.Object, action)
 	case plan.Delete:
-		return c.resourceOf(action.Object).remove(ctx, action)
+		return c.resources.write(ctx, action.Object, action)
 	case plan.Mark:
 		return c.patchPod(ctx, action.Pod, action.Patch)
 	case plan.Resize:
@@ -100,9 +100,9 @@ func (c *Controller) take(ctx context.Context, cluster *v1alpha1.Cluster, action
 	case plan.ShowBackup:
 		return c.showBackup(ctx, action)
 	case plan.DeleteData:
-		return c.deleteData(ctx, cluster)
+		return c.deleteData(ctx, cluster, action.Sites)
 	case plan.Release:
-		return c.release(ctx, cluster)
+		return c.release(ctx, cluster, action.Vacated)
 	default:
 		return fmt.Errorf("unknown action %T", action)
 	}
@@ -123,7 +123,11 @@ func (c *Controller) patchPod(ctx context.Context, pod *corev1.Pod, patch func()
 	if err != nil {
 		return err
 	}
-	_, err = c.config.Host.CoreV1().Pods(pod.Namespace).
+	host, err := c.config.Sites.ClientOf(c.config.Host, pod)
+	if err != nil {
+		return err
+	}
+	_, err = host.CoreV1().Pods(pod.Namespace).
 		Patch(ctx, pod.Name, types.StrategicMergePatchType, body, metav1.PatchOptions{FieldManager: fieldManager}, subresource...)
 	return err
 }

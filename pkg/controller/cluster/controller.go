@@ -16,6 +16,7 @@ import (
 	"github.com/ballast-db/ballast/internal/observe"
 	"github.com/ballast-db/ballast/internal/plan"
 	"github.com/ballast-db/ballast/internal/reconcile"
+	"github.com/ballast-db/ballast/internal/site"
 	"github.com/ballast-db/ballast/internal/stores"
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 	"github.com/ballast-db/ballast/pkg/generated/clientset/versioned"
@@ -25,6 +26,7 @@ import (
 // Config is what the controller needs. The caller starts Informers, Observer and Catalog.
 type Config struct {
 	Host         kubernetes.Interface
+	Sites        *site.Directory
 	Ballast      versioned.Interface
 	Informers    externalversions.SharedInformerFactory
 	Observer     *observe.Observer
@@ -40,11 +42,13 @@ type Controller struct {
 	config         Config
 	queue, backups *reconcile.Queue
 	pacer          pacer
+	resources      resources
 }
 
 // New returns a controller that does nothing until Run.
 func New(config Config) (*Controller, error) {
 	c := &Controller{config: config, pacer: pacer{limiters: map[cache.ObjectName]*rate.Limiter{}}}
+	c.resources = resources{home: config.Host, sites: config.Sites, ballast: config.Ballast}
 	c.queue, c.backups = reconcile.NewLeadersQueue("cluster", "cluster", c.sync), reconcile.NewLeadersQueue("backups", "cluster", c.syncBackups)
 	config.Observer.Subscribe(c.enqueue)
 	config.Copies.Subscribe("clusters", c.enqueue)

@@ -7,11 +7,13 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/ballast-db/ballast/internal/mint"
 	"github.com/ballast-db/ballast/internal/plan"
 	"github.com/ballast-db/ballast/internal/reconcile"
+	"github.com/ballast-db/ballast/internal/render"
 )
 
 // unwatchedInterval is how often a Cluster is synced while it waits on an object that no informer sees.
@@ -26,7 +28,7 @@ func (c *Controller) sync(ctx context.Context, name cache.ObjectName) error {
 	if snapshot.Cluster == nil {
 		c.pacer.forget(name)
 	}
-	// A Secret that has not been looked for yet would pass for a missing one.
+	// A Secret or a Site that has not been looked for yet would pass for a missing one.
 	if err != nil || snapshot.Cluster == nil || snapshot.IsReading {
 		return err
 	}
@@ -43,7 +45,7 @@ func (c *Controller) sync(ctx context.Context, name cache.ObjectName) error {
 	}
 
 	next := plan.Make(snapshot)
-	if uncached := c.FindUncached(ctx, next); len(uncached) > 0 {
+	if uncached := c.FindUncached(ctx, c.config.Host, next); len(uncached) > 0 {
 		snapshot.Children = append(snapshot.Children, uncached...)
 		next = plan.Make(snapshot)
 		c.queue.AddAfter(name, unwatchedInterval)
@@ -65,17 +67,24 @@ func (c *Controller) sync(ctx context.Context, name cache.ObjectName) error {
 
 // FindUncached returns the objects that the plan would create although they exist: those that the
 // cache has not seen yet, and those without Ballast's label, which it never will. When a read fails,
-// the creation goes ahead and reports the cause.
-func (c *Controller) FindUncached(ctx context.Context, next plan.Plan) []plan.Object {
+// the creation goes ahead and reports the cause. home is the client that it reads with.
+func (c *Controller) FindUncached(ctx context.Context, home kubernetes.Interface, next plan.Plan) []plan.Object {
+	reader := c.resources
+	reader.home = home
 	var found []plan.Object
 	for _, step := range next.Steps {
 		create, ok := step.Action.(plan.Create)
 		if !ok {
 			continue
 		}
-		live, err := c.resourceOf(create.Object).get(ctx, create.Object.GetName())
+		kind, err := reader.of(create.Object)
+		if err != nil {
+			continue
+		}
+		live, err := kind.get(ctx, create.Object.GetName())
 		reconcile.NoteProgress(ctx)
 		if err == nil {
+			render.Locate(live, create.Object)
 			found = append(found, live)
 		} else if !apierrors.IsNotFound(err) {
 			break

@@ -14,7 +14,7 @@ import (
 	"k8s.io/apiserver/pkg/authorization/authorizer"
 	"k8s.io/apiserver/pkg/endpoints/request"
 	"k8s.io/apiserver/pkg/registry/rest"
-	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/streaming/pkg/httpstream"
 
@@ -22,18 +22,20 @@ import (
 	"github.com/ballast-db/ballast/internal/observe"
 	"github.com/ballast-db/ballast/internal/portforward"
 	"github.com/ballast-db/ballast/internal/render"
+	"github.com/ballast-db/ballast/internal/site"
 	"github.com/ballast-db/ballast/pkg/apis/ballast"
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
 
 // NewLog returns the log subresource. It reads with Ballast's own rights, and only the container that runs the engine.
-func NewLog(loop *coordinator.Loop, host corev1client.PodsGetter) rest.Storage {
-	return logStorage{loop, host}
+func NewLog(loop *coordinator.Loop, home kubernetes.Interface, sites *site.Directory) rest.Storage {
+	return logStorage{loop, home, sites}
 }
 
 type logStorage struct {
-	loop *coordinator.Loop
-	host corev1client.PodsGetter
+	loop  *coordinator.Loop
+	home  kubernetes.Interface
+	sites *site.Directory
 }
 
 var (
@@ -56,7 +58,11 @@ func (s logStorage) Get(ctx context.Context, name string, query runtime.Object) 
 	if err != nil {
 		return nil, err
 	}
-	return logStream(s.host.Pods(pod.Namespace).GetLogs(pod.Name, &corev1.PodLogOptions{
+	host, err := s.sites.ClientOf(s.home, pod)
+	if err != nil {
+		return nil, apierrors.NewServiceUnavailable(err.Error())
+	}
+	return logStream(host.CoreV1().Pods(pod.Namespace).GetLogs(pod.Name, &corev1.PodLogOptions{
 		Container: render.DatabaseContainer, Follow: options.Follow, Previous: options.Previous,
 		SinceSeconds: options.SinceSeconds, SinceTime: options.SinceTime, TailLines: options.TailLines, LimitBytes: options.LimitBytes,
 	}).Stream), nil
