@@ -43,6 +43,10 @@ func (a Access) Rotate(accounts []string) (secrets []*corev1.Secret, old render.
 		if purpose := a.purposeOf(name); purpose != "" {
 			secret, key = system, render.SystemPasswordKey(purpose)
 		}
+		if secret == system && p.anySite(Site.isUnknown) {
+			return nil, nil, fmt.Errorf("the members in a Site that cannot be reached would not learn the new password of %s; "+
+				"name only the other accounts, or wait for the Site", name)
+		}
 		if old[name] = render.ValueOf(secret, key); old[name] == "" {
 			return nil, nil, fmt.Errorf("account %s has not been made yet", name)
 		}

@@ -28,7 +28,7 @@ func (p *backupPlanner) drill(backup *v1alpha1.Backup, status v1alpha1.BackupSta
 	case p.main == nil:
 		drill.Message = p.unusable.Error()
 	case job == nil:
-		p.startDrill(backup)
+		p.startDrill(backup, drill)
 	default:
 		p.followDrill(backup, job, status.Location, drill)
 	}
@@ -40,20 +40,17 @@ func (p *backupPlanner) drill(backup *v1alpha1.Backup, status v1alpha1.BackupSta
 }
 
 // startDrill takes the config of a member, and the size of the largest volume, as those may have grown.
-func (p *backupPlanner) startDrill(backup *v1alpha1.Backup) {
-	size, configMap := p.blueprint.Main().StorageSize, ""
+func (p *backupPlanner) startDrill(backup *v1alpha1.Backup, drill *v1alpha1.DrillStatus) {
+	size := p.blueprint.Main().StorageSize
 	for _, m := range p.main.members {
 		if m.claim != nil && m.claim.Status.Capacity.Storage().Cmp(size) > 0 {
 			size = *m.claim.Status.Capacity.Storage()
 		}
 	}
-	for _, nodeSet := range p.main.wanted.NodeSets() {
-		if set := p.main.sets[nodeSet]; set != nil && configMap == "" {
-			configMap = render.MountedConfig(&set.Spec.Template.Spec)
-		}
-	}
-	if configMap != "" {
-		p.do("Job", Create{p.blueprint.DrillJob(backup, configMap, size, p.Images)})
+	if nodeSet, err := p.main.setAtHome(); err != nil {
+		drill.Phase, drill.Message = v1alpha1.DrillFailed, err.Error()
+	} else if set := p.main.sets[nodeSet]; set != nil {
+		p.do("Job", Create{p.blueprint.DrillJob(backup, render.MountedConfig(&set.Spec.Template.Spec), size, p.Images)})
 	}
 }
 

@@ -41,7 +41,7 @@ func (p *planner) routedService(g *group, name string) *corev1.Service {
 // convergeRoute leaves alone what the failover loop has taken to a later epoch than the snapshot knows of.
 func convergeRoute[T child[T]](p *planner, wanted T, correct func(live, wanted T)) string {
 	var none T
-	if live := counterpart(p.Children, wanted); live != none && render.EpochOf(live) > render.EpochOf(wanted) && render.EpochOf(wanted) > 0 {
+	if live := counterpart(p.Children, wanted); live != none && render.IsAhead(live, wanted) {
 		return SubjectOf(wanted)
 	}
 	return converge(p, wanted, correct)
@@ -141,7 +141,7 @@ func (g Group) RerouteSites() (services []*corev1.Service, bridges []*discoveryv
 func appendIfBehind[T child[T]](p *planner, updates []T, wanted T, correct func(live, wanted T)) []T {
 	var none T
 	live := counterpart(p.Children, wanted)
-	if live == none || p.obstacleTo(live) != nil || render.EpochOf(live) >= render.EpochOf(wanted) {
+	if live == none || p.obstacleTo(live) != nil || !render.IsAhead(wanted, live) {
 		return updates
 	}
 	return append(updates, corrected(live, wanted, correct))

@@ -57,11 +57,12 @@ func (p *planner) usableSites() []string {
 }
 
 // isOrphaning reports whether the user asked, with --cascade=orphan, for the database to keep running.
+// The ServiceAccount tells for a Cluster whose members are all in Sites.
 func (p *planner) isOrphaning() bool {
-	return slices.Contains(p.Cluster.Finalizers, metav1.FinalizerOrphanDependents) ||
-		slices.ContainsFunc(All[*appsv1.StatefulSet](p.Children), func(set *appsv1.StatefulSet) bool {
-			return metav1.GetControllerOf(set) == nil && set.DeletionTimestamp == nil && render.SiteOf(set) == ""
-		})
+	witnesses := slices.Concat(objects(All[*appsv1.StatefulSet](p.Children)), objects(All[*corev1.ServiceAccount](p.Children)))
+	return slices.Contains(p.Cluster.Finalizers, metav1.FinalizerOrphanDependents) || slices.ContainsFunc(witnesses, func(child Object) bool {
+		return render.SiteOf(child) == "" && render.IsMarkedFor(child, p.Cluster) && metav1.GetControllerOf(child) == nil && child.GetDeletionTimestamp() == nil
+	})
 }
 
 // stopMembers reports whether anything is left to stop at home.

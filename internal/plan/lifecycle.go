@@ -134,9 +134,14 @@ func (p *planner) nextPassage(g *part) (next passage, isDue bool) {
 // runLifecycleJob reports whether the Job has succeeded.
 func (p *planner) runLifecycleJob(g *part, parts []*part, job *v1alpha1.LifecycleJob, members []string) bool {
 	subject := g.name + " job"
+	nodeSet, err := g.setAtHome()
+	if err != nil {
+		p.fault(subject, ReasonJobFailing, "nothing %s: %v", purposeOf(job.When, g.name), err)
+		return false
+	}
 	wanted, err := g.built.LifecycleJob(render.Occasion{
 		Job: job, Members: members, Seats: g.wanted.Seats(), ID: fmt.Sprint(g.life.service.UID, " ", g.life.Serial),
-		ConfigMap: g.goals[g.wanted.NodeSets()[0]].configMap(),
+		ConfigMap: g.goals[nodeSet].configMap(),
 	}, p.Images)
 	if err != nil {
 		p.fault(subject, ReasonDefinitionUnusable, "%v", err)

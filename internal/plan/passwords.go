@@ -22,6 +22,9 @@ import (
 func (p *planner) systemPasswords() render.Passwords {
 	system := p.secret(render.SystemSecretName)
 	due, rotated := p.rotation(system)
+	if len(due) > 0 && p.anySite(Site.isUnknown) { // The members there would be locked out.
+		due, rotated = nil, system.Annotations[render.AnnotationRotated]
+	}
 	passwords := render.Passwords{}
 	for _, account := range p.blueprint.SystemAccounts() {
 		passwords[account.Name] = p.generated(slices.Contains(due, account.Name),

@@ -86,7 +86,9 @@ func (p *planner) life() {
 	if isPinned := p.pin(); !p.recordSites() || !isPinned {
 		return
 	}
-	p.checkSites()
+	if p.checkSites(); p.findsLeftovers() {
+		return
+	}
 	held := credentials{system: p.systemPasswords()}
 	if held.certificates, err = p.certificates(); err != nil {
 		p.fault(secretSubject(render.MemberSecretName(p.Cluster.Name)), ReasonStepFailed, "cannot issue the members' certificates: %v", err)

@@ -87,13 +87,14 @@ func (w *world) runJob(job *batchv1.Job) {
 	})
 }
 
-func (w *world) rotate(accounts ...string) {
+func (w *world) rotate(accounts ...string) error {
 	access, err := AccessTo(w.snapshot())
 	require.NoError(w.t, err)
-	secrets, _, _ := access.Rotate(accounts)
+	secrets, _, err := access.Rotate(accounts)
 	for _, secret := range secrets {
 		w.store(secret)
 	}
+	return err
 }
 
 func (w *world) giveCertificate(kind string) {
@@ -136,7 +137,9 @@ func TestCredentialsAlwaysWork(t *testing.T) {
 				}
 			},
 			"edit":   func(t *rapid.T) { w.change(rapid.SampledFrom(edits).Draw(t, "edit")) },
-			"rotate": func(t *rapid.T) { w.rotate(rapid.SampledFrom([]string{"app", "root", "watcher"}).Draw(t, "account")) },
+			"rotate": func(t *rapid.T) {
+				_ = w.rotate(rapid.SampledFrom([]string{"app", "root", "watcher"}).Draw(t, "account")) // It is refused while a Secret is lost.
+			},
 			"give": func(t *rapid.T) {
 				events["give"](w, rapid.SampledFrom([]string{"one", "two", `bad\n`}).Draw(t, "password"))
 			},

@@ -2,15 +2,18 @@ package plan
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/ballast-db/ballast/internal/render"
 	"github.com/ballast-db/ballast/internal/wire"
+	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
 
 // Site is what is known of another Kubernetes. The zero Site is one of which nothing is.
@@ -73,21 +76,56 @@ func (p *planner) childrenIn(site string) []Object {
 }
 
 // recordSites puts the Sites in the status, and reports whether they were there already. Nothing is made in one
-// before then, or an edit could have Ballast forget it. A Site stays until it is known to hold nothing.
-func (p *planner) recordSites() bool {
-	wanted := render.WantedSites(p.Cluster)
-	p.plan.status.Sites = slices.DeleteFunc(render.SitesOf(p.Cluster), func(name string) bool {
-		return !slices.Contains(wanted, name) && !p.site(name).isUnknown() && !slices.ContainsFunc(p.childrenIn(name), func(child Object) bool {
-			return render.IsOwnedBy(child, p.Cluster) || render.IsData(child, p.Cluster)
-		})
-	})
-	for _, name := range wanted {
-		if !slices.Contains(p.Cluster.Status.Sites, name) {
-			p.progress("Site "+name, ReasonStarting, "taking up Site %s", name)
-			return false
+// before then, or an edit could have Ballast forget it. A Site stays until it is known to run nothing. One that
+// has never been usable stays out, so that taking it out of the spec again is enough.
+func (p *planner) recordSites() (wereRecorded bool) {
+	recorded, wanted, status := p.Cluster.Status.Sites, render.WantedSites(p.Cluster), &p.plan.status
+	status.Sites, wereRecorded = nil, true
+	for _, name := range render.SitesOf(p.Cluster) {
+		holds := func(is func(metav1.Object, *v1alpha1.Cluster) bool) bool {
+			return slices.ContainsFunc(p.childrenIn(name), func(child Object) bool { return is(child, p.Cluster) })
+		}
+		switch isNew := !slices.Contains(recorded, name); {
+		case isNew && !p.site(name).isUsable():
+		case slices.Contains(wanted, name), p.site(name).isUnknown(), holds(render.IsOwnedBy):
+			status.Sites = append(status.Sites, name)
+			if isNew {
+				p.progress("Site "+name, ReasonStarting, "taking up Site %s", name)
+				wereRecorded = false
+			}
+		case holds(render.IsData):
+			status.FormerSites = append(status.FormerSites, name)
 		}
 	}
-	return true
+	status.FormerSites = slices.DeleteFunc(status.FormerSites, func(name string) bool { return slices.Contains(status.Sites, name) })
+	return wereRecorded
+}
+
+// findsLeftovers adds a fault if a claim in a Site would pass for the data that a new Cluster is to be filled with.
+// Admission sees only the claims at home.
+func (p *planner) findsLeftovers() bool {
+	if p.Cluster.Spec.Restore == nil && p.Cluster.Spec.Import == nil || slices.ContainsFunc(p.Children, p.runs) ||
+		slices.ContainsFunc(p.Cluster.Status.Components, func(c v1alpha1.ComponentStatus) bool { return c.DataID != "" }) {
+		return false
+	}
+	for _, claim := range All[*corev1.PersistentVolumeClaim](p.Children) {
+		if render.SiteOf(claim) != "" && render.IsData(claim, p.Cluster) && claim.Annotations[render.AnnotationCreatedFor] != string(p.Cluster.UID) {
+			p.fault(SubjectOf(claim), ReasonNameTaken, "%s is left of an earlier Cluster of this name, and its data would be used instead of "+
+				"what is to be restored or imported; delete it, or choose another name", SubjectOf(claim))
+			return true
+		}
+	}
+	return false
+}
+
+// setAtHome names a node set whose config a Job can mount, as Jobs run at home.
+func (g *group) setAtHome() (nodeSet string, _ error) {
+	for _, nodeSet := range g.wanted.NodeSets() {
+		if g.sites[nodeSet] == "" {
+			return nodeSet, nil
+		}
+	}
+	return "", fmt.Errorf("its Job takes the config of a member beside the Cluster, and all of %s are in Sites; raise replicas, or move one", g.name)
 }
 
 // checkSites adds a fault for each Site that cannot be used.
@@ -95,7 +133,7 @@ func (p *planner) checkSites() {
 	for _, name := range render.SitesOf(p.Cluster) {
 		switch site := p.site(name); {
 		case site.isUnknown():
-			p.fault("Site "+name, ReasonSiteUnreachable, "%s; if it is gone for good, set spec.abandoned on the Site", site.problem(name))
+			p.fault("Site "+name, ReasonSiteUnreachable, "%s", site.problem(name))
 		case site.IsAbandoned && slices.Contains(render.WantedSites(p.Cluster), name) && p.Cluster.DeletionTimestamp == nil:
 			p.fault("Site "+name, ReasonSiteUnreachable, "%s; remove the node sets that name it", site.problem(name))
 		}

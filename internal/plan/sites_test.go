@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -232,4 +233,76 @@ func TestYDBsConfigSpansTheSites(t *testing.T) {
 	assert.Subset(t, w.bridged(), []string{
 		"shop-storage-members: shop-storage-c-0", "far shop-storage-members: shop-storage-a-0 shop-storage-b-0", "far shop-members: shop-0 shop-1",
 	}, "each of those names resolves in both")
+}
+
+func TestSystemPasswordsWaitForTheSite(t *testing.T) {
+	w := newWorldOfTwoSites(t)
+	w.change(`passwordRotation: {schedule: "@weekly"}`)
+	w.settle()
+	system, app := w.secret("shop-system").Data, w.secret("shop-app").Data
+
+	w.siteState = "silent"
+	access, err := AccessTo(w.snapshot())
+	require.NoError(t, err)
+	_, _, err = access.Rotate([]string{"app", "copier"})
+	require.ErrorContains(t, err, "would not learn the new password of copier")
+	events["days-pass"](w, "8")
+	w.settle()
+	assert.Equal(t, system, w.secret("shop-system").Data)
+	assert.NotEqual(t, app, w.secret("shop-app").Data)
+
+	w.siteState = ""
+	w.settle()
+	assert.NotEqual(t, system, w.secret("shop-system").Data, "the turn is made up for")
+	assert.Equal(t, w.secret("shop-system").Data, w.secretFor("shop-dr-0", "shop-system").Data)
+}
+
+func TestOrphaningKeepsMembersThatAreAllInSites(t *testing.T) {
+	w := newWorld(t, 3)
+	w.change("nodeSets: [{name: dr, replicas: 3, site: far}]")
+	w.settle()
+	before := w.inSite()
+	require.Contains(t, before, "Pod shop-dr-2")
+	events["orphan"](w, "")
+	events["delete"](w, "Delete")
+	w.settle()
+	assert.Equal(t, before, w.inSite())
+}
+
+func TestJobsMountAConfigAtHome(t *testing.T) {
+	w := newWorld(t, 3)
+	w.giveJobs()
+	w.jobs.report = wire.Report{Progress: "working"}
+	w.change("nodeSets: [{name: a, replicas: 3, site: far}]")
+	w.settle()
+	assert.Contains(t, w.cluster.Status.Conditions[0].Message, "all of db are in Sites")
+
+	w.change("nodeSets: [{name: a, replicas: 2, site: far}, {name: b, replicas: 1}]")
+	w.settle()
+	jobs := slices.DeleteFunc(All[*batchv1.Job](w.objects), func(job *batchv1.Job) bool { return !render.IsLifecycle(job) })
+	require.Len(t, jobs, 1)
+	assert.Regexp(t, "^shop-b-config-", render.MountedConfig(&jobs[0].Spec.Template.Spec))
+}
+
+func TestAVolumeLeftInASiteDoesNotPassForAnImport(t *testing.T) {
+	w := newWorld(t, 3)
+	w.change("nodeSets: [{name: dr, replicas: 3, site: far}]")
+	w.settle()
+	events["delete"](w, "Retain")
+	w.settle()
+	w.apply(3)
+	w.change("nodeSets: [{name: dr, replicas: 3, site: far}], import: {secretName: source}")
+	w.settle()
+	assert.Contains(t, w.cluster.Status.Conditions[0].Message, "data-shop-dr-0 in Site far is left of an earlier Cluster")
+	assert.NotContains(t, w.inSite(), "StatefulSet shop-dr")
+}
+
+func TestARouteOfAnotherDatabaseIsNotAhead(t *testing.T) {
+	w := newWorldOfTwoSites(t)
+	home := Find[*corev1.Service](w.objects, "shop")
+	stale := render.ServiceIn("far", render.Routed(home, render.Route{DataID: "earlier", Epoch: 40, Primary: "shop-dr-0"}))
+	live := counterpart(w.objects, stale)
+	w.store(corrected(live, stale, correctService))
+	w.settle()
+	assert.Equal(t, home.Spec.Selector, counterpart(w.objects, stale).Spec.Selector)
 }

@@ -119,7 +119,7 @@ var events = map[string]func(w *world, argument string){
 		}
 	},
 	"days-pass":   func(w *world, days string) { w.now = w.now.AddDate(0, 0, int(number(w.t, days))) },
-	"rotate":      func(w *world, accounts string) { w.rotate(strings.Fields(accounts)...) },
+	"rotate":      func(w *world, accounts string) { require.NoError(w.t, w.rotate(strings.Fields(accounts)...)) },
 	"certificate": (*world).giveCertificate,
 	"give": func(w *world, password string) {
 		w.referenced["given"] = &corev1.Secret{

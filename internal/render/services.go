@@ -55,10 +55,15 @@ func RouteOf(service *corev1.Service) Route {
 	}
 }
 
-// EpochOf is the epoch that a write Service, a copy of it or its bridge follows. It is zero for any other object.
-func EpochOf(object metav1.Object) int64 {
+// epochOf is the epoch that a write Service, a copy of it or its bridge follows. It is zero for any other object.
+func epochOf(object metav1.Object) int64 {
 	epoch, _ := strconv.ParseInt(object.GetAnnotations()[annotationEpoch], 10, 64) // One that is lost is written again.
 	return epoch
+}
+
+// IsAhead reports whether one of those follows a later epoch than another, of the same database.
+func IsAhead(one, other metav1.Object) bool {
+	return epochOf(one) > epochOf(other) && one.GetAnnotations()[annotationDataID] == other.GetAnnotations()[annotationDataID]
 }
 
 // WriteService selects one pod by name, so that it never has two endpoints. With no primary it selects all.

@@ -44,9 +44,13 @@ func Locate(found, wanted metav1.Object) {
 	}
 }
 
-// SitesOf names the Sites that a Cluster asks for or has used, in order.
+// SitesOf names the Sites that a Cluster depends on, in order. One that has only old volumes counts once those are to be deleted.
 func SitesOf(cluster *v1alpha1.Cluster) []string {
-	return sortedOnce(append(WantedSites(cluster), cluster.Status.Sites...))
+	sites := append(WantedSites(cluster), cluster.Status.Sites...)
+	if cluster.DeletionTimestamp != nil && cluster.Spec.DeletionPolicy == v1alpha1.DeletionPolicyDelete {
+		sites = append(sites, cluster.Status.FormerSites...)
+	}
+	return sortedOnce(sites)
 }
 
 // WantedSites names the Sites that a Cluster's node sets name, in order.

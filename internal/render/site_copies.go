@@ -104,6 +104,6 @@ func Endpoint(namespace, pod string, uid types.UID, ip string) discoveryv1.Endpo
 
 func copyEpoch(meta *metav1.ObjectMeta, original *corev1.Service) {
 	if epoch, isRouted := original.Annotations[annotationEpoch]; isRouted {
-		meta.Annotations[annotationEpoch] = epoch
+		meta.Annotations[annotationEpoch], meta.Annotations[annotationDataID] = epoch, original.Annotations[annotationDataID]
 	}
 }

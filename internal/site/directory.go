@@ -88,7 +88,7 @@ func (d *Directory) Reach(site, namespace string) Link {
 		d.askedEarly.Insert(site)
 		return Link{Pending: true}
 	case e == nil:
-		return Link{Problem: fmt.Sprintf("Site %s does not exist; create it again", site)}
+		return Link{Problem: fmt.Sprintf("Site %s does not exist; create it again, with spec.abandoned if it is gone for good", site)}
 	case e.site.Spec.Abandoned:
 		return Link{Abandoned: true}
 	case !e.site.Spec.Allows(namespace):

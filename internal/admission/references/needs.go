@@ -32,7 +32,7 @@ func needsOf(cluster, old *ballast.Cluster) []need {
 		was = old.Spec
 	}
 	path, system := field.NewPath("spec"), getSecret(render.SystemSecretName(cluster.Name))
-	needs := needsOfPod(&cluster.Spec.Pod, &was.Pod, system, path.Child("pod"))
+	needs := needsOfComponent(&cluster.Spec.ComponentSettings, &was.ComponentSettings, cluster, path)
 	needs = append(needs, needsOfAccess(&cluster.Spec, &was, path)...)
 	// What is in a backup runs as the engine.
 	if old == nil && cluster.Spec.Restore != nil {
@@ -42,11 +42,33 @@ func needsOf(cluster, old *ballast.Cluster) []need {
 		needs = append(needs, need{getSecret(cluster.Spec.Import.SecretName), path.Child("import", "secretName")})
 	}
 	for i, component := range cluster.Spec.Components {
-		var before ballast.PodSettings
+		var before ballast.ComponentSettings
 		if j := slices.IndexFunc(was.Components, func(c ballast.ClusterComponent) bool { return c.Name == component.Name }); j >= 0 {
-			before = was.Components[j].Pod
+			before = was.Components[j].ComponentSettings
 		}
-		needs = append(needs, needsOfPod(&component.Pod, &before, system, path.Child("components").Index(i).Child("pod"))...)
+		needs = append(needs, needsOfComponent(&component.ComponentSettings, &before, cluster, path.Child("components").Index(i))...)
+	}
+	return needs
+}
+
+// needsOfComponent takes a Site that is new to it for a reader of all that its members mount, as that is copied there.
+func needsOfComponent(settings, was *ballast.ComponentSettings, cluster *ballast.Cluster, path *field.Path) []need {
+	system := getSecret(render.SystemSecretName(cluster.Name))
+	needs := needsOfPod(&settings.Pod, &was.Pod, system, path.Child("pod"))
+	for i, set := range settings.NodeSets {
+		if set.Site == "" || slices.ContainsFunc(was.NodeSets, func(old ballast.NodeSet) bool { return old.Site == set.Site }) {
+			continue
+		}
+		site := path.Child("nodeSets").Index(i).Child("site")
+		needs = append(needs, need{system, site})
+		if name := cluster.Spec.TLS.SecretName; name != "" {
+			needs = append(needs, need{getSecret(name), site})
+		}
+		for _, copied := range needsOfPod(&settings.Pod, &ballast.PodSettings{}, system, path) {
+			if copied.right != system {
+				needs = append(needs, need{copied.right, site})
+			}
+		}
 	}
 	return needs
 }

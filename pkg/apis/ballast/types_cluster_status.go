@@ -26,6 +26,7 @@ type ClusterStatus struct {
 	Backup             *ClusterBackupStatus
 	Certificates       []CertificateStatus
 	Sites              []string
+	FormerSites        []string
 }
 
 // Wait is the internal form of v1alpha1.Wait.

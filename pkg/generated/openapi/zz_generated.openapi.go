@@ -2387,7 +2387,26 @@ func schema_pkg_apis_ballast_v1alpha1_ClusterStatus(ref common.ReferenceCallback
 							},
 						},
 						SchemaProps: spec.SchemaProps{
-							Description: "sites names the Sites that may hold something of the Cluster's, be it only a volume that was kept.",
+							Description: "sites names the Sites in which something of the Cluster may run.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Type:   []string{"string"},
+										Format: "",
+									},
+								},
+							},
+						},
+					},
+					"formerSites": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "set",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "formerSites names the Sites in which a node set that was removed left its volumes. Ballast goes there again only to delete those with the Cluster, under the Delete policy.",
 							Type:        []string{"array"},
 							Items: &spec.SchemaOrArray{
 								Schema: &spec.Schema{
@@ -4283,7 +4302,7 @@ func schema_pkg_apis_ballast_v1alpha1_NodeSet(ref common.ReferenceCallback) comm
 					},
 					"primaryPolicy": {
 						SchemaProps: spec.SchemaProps{
-							Description: "primaryPolicy says whether the set's members may be the primary. They may when it is empty.\n\nPossible enum values:\n - `\"Allowed\"` means that they may.\n - `\"Never\"` means that they vote and serve reads, and that writes are never sent to them.\n - `\"Preferred\"` means that the primary is one of them whenever one is fit to be.",
+							Description: "primaryPolicy says whether the set's members may be the primary. They may when it is empty.\n\nPossible enum values:\n - `\"Allowed\"` means that they may.\n - `\"Never\"` means that they vote and serve reads, and that writes are never moved to them. One leads only to pass its log on, and the write Service then reaches nobody.\n - `\"Preferred\"` means that the primary is one of them whenever one is fit to be.",
 							Type:        []string{"string"},
 							Format:      "",
 							Enum:        []interface{}{"Allowed", "Never", "Preferred"},

@@ -36,6 +36,7 @@ func everyRequest(t *testing.T, namespace string) []request {
 	require.NotEmpty(t, served.APIResources)
 	kubectl := lab.Kubectl{Namespace: namespace}
 	kubectl.Apply(t, `{apiVersion: ballast.dev/v1alpha1, kind: BackupStore, metadata: {name: s3}, spec: {s3: {endpoint: "https://127.0.0.1:1", bucket: none}}}`)
+	applyClusterWide(t, `{apiVersion: ballast.dev/v1alpha1, kind: Site, metadata: {name: `+namespace+`}, spec: {abandoned: true}}`)
 	kubectl.StartBackup(t, "first", "shop")
 	kubectl.Await(t, "member/shop-0", "{.status.podUID}", "-")
 	existing := map[string]string{
@@ -43,6 +44,7 @@ func everyRequest(t *testing.T, namespace string) []request {
 		"members":            "shop-0",
 		"backups":            "first",
 		"backupstores":       "s3",
+		"sites":              namespace,
 		"clusterdefinitions": "postgresql",
 		"clusterversions":    kubectl.Await(t, "db/shop", "{.status.clusterVersion}", "postgresql"),
 	}

@@ -24,14 +24,14 @@ const (
 )
 
 var (
-	everyoneGrants = grants{"clusterdefinitions": readVerbs, "clusterdefinitions/status": "get", "clusterversions": readVerbs}
+	everyoneGrants = grants{"clusterdefinitions": readVerbs, "clusterdefinitions/status": "get", "clusterversions": readVerbs, "sites": readVerbs, "sites/status": "get"}
 	readerGrants   = grants{"clusters": readVerbs, "members": readVerbs, "backups": readVerbs, "backupstores": readVerbs, "clusters/status": "get", "clusters/scale": "get"}
 	viewerGrants   = grants{"clusters/log": "get", "backups/status": "get", "backupstores/status": "get"}
 	editorGrants   = grants{
 		"clusters": allVerbs, "backups": allVerbs, "backupstores": allVerbs, "clusters/scale": subresourceVerbs, "clusters/plan": "create", "clusters/portforward": "get create",
 		"clusters/switchover": "create", "clusters/rebuild": "create", "clusters/restart": "create", "clusters/credentials": "create",
 	}
-	platformGrants = grants{"clusterdefinitions": allVerbs, "clusterversions": allVerbs}
+	platformGrants = grants{"clusterdefinitions": allVerbs, "clusterversions": allVerbs, "sites": allVerbs}
 )
 
 func TestEveryVerbOnEveryResource(t *testing.T) {

@@ -208,7 +208,7 @@ func (s shop) followsThePolicy(t *testing.T) {
 	s.Await(t, "db/shop", "{.status.primary}", remoteMember)
 	s.RequireWhole(t)
 	s.Run(t, "patch", "db/shop", "-p", "spec: {nodeSets: [{name: dr, primaryPolicy: Never}]}")
-	s.Await(t, "db/shop", "{.status.primary}", "shop-[01]")
+	lab.Eventually(t, func(c *assert.CollectT) { assert.Regexp(c, "^shop-[01]$", s.Try("get", "db/shop", "-o", "jsonpath={.status.primary}").Stdout) })
 	s.RequireWhole(t)
 	require.Error(t, s.Post("switchover", `{"member": "shop-dr-0"}`).Err)
 }
@@ -218,7 +218,7 @@ func (s shop) isDeleted(t *testing.T) {
 	start := s.Remote.StopAPI(t)
 	s.AwaitFault(t, "shop", "SiteUnreachable")
 	s.Run(t, "delete", "db/shop", "--wait=false")
-	assert.Contains(t, s.Await(t, "db/shop", "{.status.phase}: {.status.waits[0].message}", "Deleting: .*Site remote"), "spec.abandoned")
+	assert.Contains(t, s.Await(t, "db/shop", "{.status.phase}: {.status.waits[0].message}", "Deleting: Site remote"), "spec.abandoned")
 	start()
 	s.AwaitGone(t, "db/shop")
 	for _, site := range []lab.Kubectl{s.there, s.Kubectl} {

@@ -80,10 +80,15 @@ type ClusterStatus struct {
 	// +patchMergeKey=name
 	// +patchStrategy=merge
 	Certificates []CertificateStatus `json:"certificates,omitempty" patchStrategy:"merge" patchMergeKey:"name"`
-	// sites names the Sites that may hold something of the Cluster's, be it only a volume that was kept.
+	// sites names the Sites in which something of the Cluster may run.
 	// +optional
 	// +listType=set
 	Sites []string `json:"sites,omitempty"`
+	// formerSites names the Sites in which a node set that was removed left its volumes. Ballast goes
+	// there again only to delete those with the Cluster, under the Delete policy.
+	// +optional
+	// +listType=set
+	FormerSites []string `json:"formerSites,omitempty"`
 }
 
 // Wait is something that keeps a Cluster from being ready.

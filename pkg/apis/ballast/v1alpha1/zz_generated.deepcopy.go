@@ -800,6 +800,11 @@ func (in *ClusterStatus) DeepCopyInto(out *ClusterStatus) {
 		*out = make([]string, len(*in))
 		copy(*out, *in)
 	}
+	if in.FormerSites != nil {
+		in, out := &in.FormerSites, &out.FormerSites
+		*out = make([]string, len(*in))
+		copy(*out, *in)
+	}
 	return
 }
 

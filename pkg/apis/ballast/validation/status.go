@@ -57,6 +57,9 @@ func validateClusterStatus(status *ballast.ClusterStatus) field.ErrorList {
 	for i, site := range status.Sites {
 		errs = slices.Concat(errs, validateLabel(site, path.Child("sites").Index(i)), validateUnique(site, sites, path.Child("sites").Index(i)))
 	}
+	for i, site := range status.FormerSites {
+		errs = slices.Concat(errs, validateLabel(site, path.Child("formerSites").Index(i)), validateUnique(site, sites, path.Child("formerSites").Index(i)))
+	}
 	names := sets.New[string]()
 	for i, component := range status.Components {
 		path := path.Child("components").Index(i)

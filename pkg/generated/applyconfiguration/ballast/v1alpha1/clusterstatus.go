@@ -51,8 +51,11 @@ type ClusterStatusApplyConfiguration struct {
 	Backup *ClusterBackupStatusApplyConfiguration `json:"backup,omitempty"`
 	// certificates says when the Cluster's certificates expire.
 	Certificates []CertificateStatusApplyConfiguration `json:"certificates,omitempty"`
-	// sites names the Sites that may hold something of the Cluster's, be it only a volume that was kept.
+	// sites names the Sites in which something of the Cluster may run.
 	Sites []string `json:"sites,omitempty"`
+	// formerSites names the Sites in which a node set that was removed left its volumes. Ballast goes
+	// there again only to delete those with the Cluster, under the Delete policy.
+	FormerSites []string `json:"formerSites,omitempty"`
 }
 
 // ClusterStatusApplyConfiguration constructs a declarative configuration of the ClusterStatus type for use with
@@ -228,6 +231,16 @@ func (b *ClusterStatusApplyConfiguration) WithCertificates(values ...*Certificat
 func (b *ClusterStatusApplyConfiguration) WithSites(values ...string) *ClusterStatusApplyConfiguration {
 	for i := range values {
 		b.Sites = append(b.Sites, values[i])
+	}
+	return b
+}
+
+// WithFormerSites adds the given value to the FormerSites field in the declarative configuration
+// and returns the receiver, so that objects can be build by chaining "With" function invocations.
+// If called multiple times, values provided by each call will be appended to the FormerSites field.
+func (b *ClusterStatusApplyConfiguration) WithFormerSites(values ...string) *ClusterStatusApplyConfiguration {
+	for i := range values {
+		b.FormerSites = append(b.FormerSites, values[i])
 	}
 	return b
 }
