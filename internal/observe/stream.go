@@ -8,7 +8,6 @@ import (
 	"net/url"
 	"reflect"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"github.com/ballast-db/ballast/internal/plan"
@@ -54,7 +53,7 @@ func (s *stream) run(ctx context.Context, client *wire.Client, pod, address stri
 		if wasHeard {
 			lastHeard = time.Now()
 		}
-		s.publish(plan.Member{Unreachable: withoutAddresses(err).Error(), IsCutOff: isCutOff(err)})
+		s.publish(plan.Member{Unreachable: withoutAddresses(err).Error(), IsCutOff: wire.IsCutOff(err)})
 		select {
 		case <-ctx.Done():
 			return
@@ -86,9 +85,4 @@ func withoutAddresses(err error) error {
 		return request.Err
 	}
 	return err
-}
-
-func isCutOff(err error) bool {
-	network, ok := errors.AsType[*net.OpError](err)
-	return ok && network.Op == "dial" && !errors.Is(err, syscall.ECONNREFUSED)
 }

@@ -42,7 +42,7 @@ func (p *planner) shouldServe(g *group, seat render.Seat) bool {
 		votes = slices.ContainsFunc(p.recorded(g).Members, func(known v1alpha1.ComponentMemberStatus) bool { return known.Name == g.names.PodAt(seat) })
 	}
 	isGone := m == nil || m.pod.DeletionTimestamp != nil
-	if !isGone && m.Unreachable != "" && m.pod.Labels[v1alpha1.LabelRole] != "" {
+	if !isGone && m.Unreachable != "" && (m.pod.Labels[v1alpha1.LabelRole] != "" || votes && m.IsCutOff) {
 		return true
 	}
 	phase := p.Cluster.Status.Phase

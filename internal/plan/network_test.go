@@ -5,8 +5,11 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/ballast-db/ballast/internal/wire"
+	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
 
 func TestTheNetworkIsNotBlamedForAnOldAddress(t *testing.T) {
@@ -35,5 +38,18 @@ func TestTheNetworkIsNotBlamedForAnOldAddress(t *testing.T) {
 		assert.True(t, isBlamed(), name)
 		c.then(w)
 		assert.False(t, isBlamed(), name)
+	}
+}
+
+func TestAVoterThatIsCutOffIsDownInAnyPhase(t *testing.T) {
+	w := newWorld(t, 3)
+	w.settle()
+	snapshot := w.snapshot()
+	snapshot.Cluster = snapshot.Cluster.DeepCopy()
+	snapshot.Cluster.Status.Phase = v1alpha1.ClusterUpdating
+	delete(Find[*corev1.Pod](snapshot.Children, "shop-1").Labels, v1alpha1.LabelRole)
+	for isCutOff, want := range map[bool]string{false: ReasonStarting, true: ReasonMemberDown} {
+		snapshot.Members["shop-1"] = Member{Unreachable: "no answer", IsCutOff: isCutOff}
+		assert.Equal(t, want, Make(snapshot).Status(nil, metav1.Unix(1, 0)).Conditions[0].Reason)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"math"
 	"net"
 	"net/http"
+	"syscall"
 	"time"
 )
 
@@ -69,11 +70,17 @@ func (c *Client) Watch(ctx context.Context, agent string, handle func(Report)) e
 	switch network, ok := errors.AsType[net.Error](err); {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
-	case ok && network.Timeout():
+	case ok && network.Timeout() && !IsCutOff(err):
 		return errSilent
 	default:
 		return err
 	}
+}
+
+// IsCutOff reports whether a call failed because nothing answers at the address, not even with a refusal.
+func IsCutOff(err error) bool {
+	network, ok := errors.AsType[*net.OpError](err)
+	return ok && network.Op == "dial" && !errors.Is(err, syscall.ECONNREFUSED)
 }
 
 // watch leaves out the http.Transport, which would add two goroutines and their buffers to each stream.
