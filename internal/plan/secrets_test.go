@@ -136,7 +136,7 @@ func TestCredentialsAlwaysWork(t *testing.T) {
 					w.runHost()
 				}
 			},
-			"edit":   func(t *rapid.T) { w.change(rapid.SampledFrom(edits).Draw(t, "edit")) },
+			"edit": func(t *rapid.T) { w.change(rapid.SampledFrom(edits).Draw(t, "edit")) },
 			"rotate": func(t *rapid.T) {
 				_ = w.rotate(rapid.SampledFrom([]string{"app", "root", "watcher"}).Draw(t, "account")) // It is refused while a Secret is lost.
 			},

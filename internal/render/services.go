@@ -20,7 +20,7 @@ const (
 	annotationPrimary = "ballast.dev/primary"
 )
 
-// AnnotationClosed, on a write Service that reaches nobody, names the member that leads meanwhile.
+// AnnotationClosed is on a write Service that reaches nobody, and names the member that leads meanwhile.
 const AnnotationClosed = "ballast.dev/closed-to"
 
 // Route says where writes go. The zero Route reaches no pod.

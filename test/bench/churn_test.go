@@ -43,7 +43,7 @@ func measureChurn(b *testing.B) {
 		a.names = nil
 		lab.Eventually(b, func(c *assert.CollectT) {
 			left, _ := a.clusters.Clusters(a.Namespace(b, 0)).List(labels.Everything()) // A cache cannot fail.
-			assert.Empty(c, len(left))
+			assert.Empty(c, left)
 		})
 		<-next
 		metric := scrape(b)

@@ -58,7 +58,7 @@ var mainSite = newSite("node1", func() (settings, error) {
 
 // readSettings returns what shell commands export. Their $0 is hack/lab.
 func readSettings(commands string) (settings, error) {
-	output, err := run("", "bash", "-ec", commands+`; echo "$KUBECONFIG"; command -v kubectl`, script())
+	output, err := run("bash", "-ec", commands+`; echo "$KUBECONFIG"; command -v kubectl`, script())
 	kubeconfig, kubectl, _ := strings.Cut(output, "\n")
 	return settings{kubeconfig: kubeconfig, kubectl: kubectl}, err
 }
@@ -68,7 +68,7 @@ func script() string { return filepath.Join(Root(), "hack", "lab") }
 // Do runs a verb of hack/lab, and returns what it printed.
 func Do(t testing.TB, args ...string) string {
 	t.Helper()
-	output, err := run("", script(), args...)
+	output, err := run(script(), args...)
 	require.NoError(t, err)
 	return output
 }
@@ -123,8 +123,8 @@ func Ballast(t testing.TB) versioned.Interface {
 }
 
 // run returns a command's trimmed output. Its error holds what the command wrote to stderr.
-func run(stdin, program string, args ...string) (string, error) {
-	result := execute(stdin, nil, program, args...)
+func run(program string, args ...string) (string, error) {
+	result := execute("", nil, program, args...)
 	return result.Stdout, result.Err
 }
 

@@ -28,9 +28,9 @@ type Remote struct {
 var startedRemote atomic.Bool
 
 var sharedRemote = sync.OnceValues(func() (*Remote, error) {
-	_, err := run("", script(), "remote", "status")
+	_, err := run(script(), "remote", "status")
 	startedRemote.Store(err != nil)
-	server, err := run("", "bash", "-ec", `settings=$("$0" remote up); eval "$settings"; echo "$LAB_REMOTE_SERVER"`, script())
+	server, err := run("bash", "-ec", `settings=$("$0" remote up); eval "$settings"; echo "$LAB_REMOTE_SERVER"`, script())
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +53,7 @@ func RunWithRemote(m *testing.M) int {
 	if !startedRemote.Load() {
 		return status
 	}
-	if _, err := run("", script(), "remote", "down"); err != nil {
+	if _, err := run(script(), "remote", "down"); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		return 1
 	}

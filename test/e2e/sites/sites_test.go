@@ -208,7 +208,9 @@ func (s shop) followsThePolicy(t *testing.T) {
 	s.Await(t, "db/shop", "{.status.primary}", remoteMember)
 	s.RequireWhole(t)
 	s.Run(t, "patch", "db/shop", "-p", "spec: {nodeSets: [{name: dr, primaryPolicy: Never}]}")
-	lab.Eventually(t, func(c *assert.CollectT) { assert.Regexp(c, "^shop-[01]$", s.Try("get", "db/shop", "-o", "jsonpath={.status.primary}").Stdout) })
+	lab.Eventually(t, func(c *assert.CollectT) {
+		assert.Regexp(c, "^shop-[01]$", s.Try("get", "db/shop", "-o", "jsonpath={.status.primary}").Stdout)
+	})
 	s.RequireWhole(t)
 	require.Error(t, s.Post("switchover", `{"member": "shop-dr-0"}`).Err)
 }

@@ -155,7 +155,7 @@ func (s server) await(t *testing.T, want string, args ...string) {
 	t.Helper()
 	lab.Eventually(t, func(c *assert.CollectT) {
 		output, err := s.as(s.admin, args...)
-		assert.NoError(c, err)
+		require.NoError(c, err)
 		assert.Contains(c, output, want)
 	})
 }
