@@ -20,14 +20,17 @@ LAB_REPLICAS := 1
 HOST_OS := $(shell go env GOHOSTOS)
 HOST_ARCH := $(shell go env GOHOSTARCH)
 ARCH = $(if $(REGISTRY),amd64 arm64,$(HOST_ARCH))
+PLATFORMS = $(if $(REGISTRY),$(foreach os,linux darwin,$(ARCH:%=$(os)/%)),$(HOST_OS)/$(HOST_ARCH))
+RELEASE_URL :=
 
-# Without the commit in them, programs and image tags change only when the code does.
-GO_BUILD := go build -buildvcs=false -ldflags '-s -w'
+# Without the commit in them, programs and image tags change only when the code does. Only what is published pays for a build without paths.
+GO_BUILD := go build -buildvcs=false $(if $(REGISTRY),-trimpath) -ldflags '-s -w'
 GO_TEST := go test -vet=off
-UNIT_TESTS := $$(go list ./... | grep -v "^$$(go list -m)/test/") ./test/ledger ./test/formats
+UNIT_TESTS := $$(go list ./... | grep -v "^$$(go list -m)/test/") ./test/ledger ./test/formats ./test/manual
 IMAGE_PROGRAMS := ballast-apiserver ballast-agent
 image_bin = $(if $(filter linux-$1,$(HOST_OS)-$(HOST_ARCH)),bin,bin/linux-$1)
-DEPLOY := REGISTRY='$(REGISTRY)' IMAGE_MIRROR='$(IMAGE_MIRROR)' CLUSTER_DOMAIN='$(CLUSTER_DOMAIN)' REPLICAS='$(REPLICAS)' hack/deploy
+INSTALLATION := REGISTRY='$(REGISTRY)' IMAGE_MIRROR='$(IMAGE_MIRROR)' CLUSTER_DOMAIN='$(CLUSTER_DOMAIN)' REPLICAS='$(REPLICAS)'
+DEPLOY := $(INSTALLATION) hack/deploy
 IN_LAB := eval "$$(hack/lab env)" &&
 # A cache shared between checkouts holds findings with the paths of one that may be gone.
 LINT_CACHE := $(CURDIR)/bin/.lint-cache
@@ -76,7 +79,7 @@ conformance: lab ## Run the conformance suite [DEFINITION=file.yaml CLIENT=progr
 	$(IN_LAB) $(GO_TEST) -count=1 -timeout 0 -v ./test/conformance -whole -definition '$(abspath $(DEFINITION))' -client '$(abspath $(CLIENT))' \
 		-engine '$(ENGINE)' -image '$(abspath $(IMAGE))' $(FLAGS)
 
-verify: ## Check generated code, go.mod, and what vet and the linters say
+verify: ## Check generated code, compatibility, go.mod, and what vet and the linters say
 	hack/generate --check
 	go vet ./...
 	linters=$$(hack/tools linters) && GOLANGCI_LINT_CACHE='$(LINT_CACHE)' "$$linters/golangci-lint" run
@@ -95,8 +98,8 @@ images: ## Build the images for the lab, or push them for amd64 and arm64 [REGIS
 	$(foreach arch,$(ARCH),GOOS=linux GOARCH=$(arch) $(GO_BUILD) -o $(call image_bin,$(arch))/ $(IMAGE_PROGRAMS:%=./cmd/%) &&) true
 	@go run ./hack/images -registry '$(REGISTRY)' -out bin/images $(foreach arch,$(ARCH),$(IMAGE_PROGRAMS:%=$(call image_bin,$(arch))/%))
 
-dist: images ## Write the chart and the single manifest for those images into bin/dist
-	@$(DEPLOY) dist
+dist: images ## Write a release into bin/dist: programs, images, chart, manifest, krew manifest and sums [PLATFORMS=linux/amd64 RELEASE_URL=url]
+	@$(INSTALLATION) ARCH='$(ARCH)' PLATFORMS='$(PLATFORMS)' RELEASE_URL='$(RELEASE_URL)' GO_BUILD="$(GO_BUILD)" hack/dist
 
 deploy: images ## Install Ballast in the lab, or in kubectl's current context [REGISTRY=host/path IMAGE_MIRROR=host REPLICAS=3]
 	@$(DEPLOY) install

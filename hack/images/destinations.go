@@ -50,7 +50,7 @@ func (l labArchives) publish(builds []program) (name.Tag, error) {
 }
 
 type registry struct {
-	prefix string
+	prefix, dir string
 }
 
 func (r registry) publish(builds []program) (name.Tag, error) {
@@ -67,6 +67,11 @@ func (r registry) publish(builds []program) (name.Tag, error) {
 	tag, err := contentTag(r.prefix, builds[0], images...)
 	if err != nil {
 		return name.Tag{}, err
+	}
+	for i, p := range builds {
+		if err := tarball.WriteToFile(filepath.Join(r.dir, p.name+"-"+p.arch+".tar"), tag, images[i]); err != nil {
+			return name.Tag{}, err
+		}
 	}
 	if err := remote.WriteIndex(tag, index, remote.WithAuthFromKeychain(authn.DefaultKeychain)); err != nil {
 		return name.Tag{}, fmt.Errorf("push %s: %w", tag, err)

@@ -11,6 +11,8 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/empty"
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
+
+	"github.com/ballast-db/ballast/internal/version"
 )
 
 const (
@@ -48,7 +50,7 @@ func newImage(p program, layer v1.Layer) (v1.Image, error) {
 	return mutate.AppendLayers(base, layer)
 }
 
-// contentTag names the images after their ids, which cover their files and settings but not their compression.
+// contentTag names the images after the release and their ids, which cover their files and settings but not their compression.
 func contentTag(prefix string, p program, images ...v1.Image) (name.Tag, error) {
 	ids := sha256.New()
 	for _, image := range images {
@@ -58,7 +60,7 @@ func contentTag(prefix string, p program, images ...v1.Image) (name.Tag, error) 
 		}
 		ids.Write([]byte(id.Hex))
 	}
-	full := fmt.Sprintf("%s/%s:%x", strings.TrimSuffix(prefix, "/"), p.name, ids.Sum(nil)[:tagBytes])
+	full := fmt.Sprintf("%s/%s:%s-%x", strings.TrimSuffix(prefix, "/"), p.name, version.Number, ids.Sum(nil)[:tagBytes])
 	// Strictly, or a prefix without a host would mean Docker Hub.
 	tag, err := name.NewTag(full, name.StrictValidation)
 	if err != nil {

@@ -1,8 +1,8 @@
 // Command images wraps static programs in container images, with no Docker engine.
 //
-// For each program NAME it writes the image's full name to OUT/NAME.ref. With -registry it pushes
-// the image; without, it writes OUT/NAME.tar for the lab to load. Programs of one name, for
-// several architectures, are pushed as one image.
+// For each program NAME it writes the image's full name to OUT/NAME.ref. Without -registry it writes
+// OUT/NAME.tar for the lab to load. With, it pushes the programs of one name as one image, and
+// writes OUT/NAME-ARCH.tar for each architecture.
 package main
 
 import (
@@ -37,7 +37,7 @@ func run(opts options, programs []string) error {
 	}
 	var target destination = labArchives{dir: opts.out}
 	if opts.registry != "" {
-		target = registry{prefix: opts.registry}
+		target = registry{prefix: opts.registry, dir: opts.out}
 	}
 	if err := os.MkdirAll(opts.out, 0o755); err != nil {
 		return err

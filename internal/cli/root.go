@@ -14,6 +14,8 @@ import (
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"k8s.io/klog/v2"
+
+	"github.com/ballast-db/ballast/internal/version"
 )
 
 // completerName is the program that kubectl asks to complete the plugin's arguments. It is a link to the plugin.
@@ -29,7 +31,7 @@ func Run(args []string, streams genericiooptions.IOStreams) int {
 	if strings.HasPrefix(filepath.Base(args[0]), completerName) {
 		args = slices.Insert(slices.Clone(args), 1, cobra.ShellCompRequestCmd)
 	}
-	root := newRoot(&session{IOStreams: streams, flags: genericclioptions.NewConfigFlags(true)})
+	root := NewCommand(streams)
 	root.SetArgs(args[1:])
 	err := root.Execute()
 	if err == nil {
@@ -62,10 +64,13 @@ func isUnserved(answer *apierrors.StatusError) bool {
 	return apierrors.IsNotFound(answer) && strings.Contains(answer.Error(), "could not find the requested resource")
 }
 
-func newRoot(s *session) *cobra.Command {
+// NewCommand returns the plugin's tree of commands.
+func NewCommand(streams genericiooptions.IOStreams) *cobra.Command {
+	s := &session{IOStreams: streams, flags: genericclioptions.NewConfigFlags(true)}
 	root := &cobra.Command{
 		Use:           "kubectl-ballast",
 		Short:         "Look at, change and connect to the databases that Ballast runs",
+		Version:       version.Number,
 		Annotations:   map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl ballast"},
 		SilenceUsage:  true,
 		SilenceErrors: true,

@@ -15,6 +15,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/ballast-db/ballast/internal/server/replica"
+	"github.com/ballast-db/ballast/internal/version"
 )
 
 const usageColumns = 100
@@ -26,7 +27,8 @@ func NewCommand(ctx context.Context) *cobra.Command {
 		Use: "ballast-apiserver",
 		Long: "Serves the ballast.dev API to a Kubernetes cluster, and runs the databases that it describes.\n" +
 			"The commands snapshot, restore and uninstall act on an installation; each has its own --help.",
-		Args: cobra.NoArgs,
+		Version: version.Number,
+		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			options.Complete()
 			if err := errors.Join(options.Validate(), logsapi.ValidateAndApply(options.logging, nil)); err != nil {
@@ -41,6 +43,7 @@ func NewCommand(ctx context.Context) *cobra.Command {
 	}
 	sections := options.Flags()
 	globalflag.AddGlobalFlags(sections.FlagSet("global"), command.Name(), logs.SkipLoggingConfigurationFlags())
+	sections.FlagSet("global").Bool("version", false, "Print the version, and exit.")
 	for _, flags := range sections.FlagSets {
 		command.Flags().AddFlagSet(flags)
 	}

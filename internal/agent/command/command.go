@@ -18,6 +18,7 @@ import (
 	"github.com/ballast-db/ballast/internal/engine/mysql"
 	"github.com/ballast-db/ballast/internal/engine/postgresql"
 	"github.com/ballast-db/ballast/internal/engine/valkey"
+	"github.com/ballast-db/ballast/internal/version"
 	"github.com/ballast-db/ballast/internal/wire"
 )
 
@@ -53,6 +54,7 @@ func New() *cobra.Command {
 	root := &cobra.Command{
 		Use:               wire.AgentProgram,
 		Short:             "Runs inside the pods of a Ballast Cluster",
+		Version:           version.Number,
 		SilenceUsage:      true,
 		SilenceErrors:     true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
