@@ -93,7 +93,7 @@ func renderJob(t *testing.T, group render.Component, job *v1alpha1.LifecycleJob,
 			occasion.Members = append(occasion.Members, pod)
 		}
 	}
-	if (job.When == v1alpha1.AfterScaleOut) != (len(joined) > 0) {
+	if (job.When == v1alpha1.JobAfterScaleOut) != (len(joined) > 0) {
 		return ""
 	}
 	steps, err := group.JobSteps(occasion)

@@ -60,7 +60,7 @@ func TestParametersThatAreFixedWithTheData(t *testing.T) {
 	schema := definition.Spec.Components[0].ParameterSchema
 	schema.CaseInsensitiveNames = true
 	schema.Parameters = append(schema.Parameters,
-		v1alpha1.ParameterDefinition{Name: "page", Type: v1alpha1.ParameterInteger, Change: v1alpha1.ChangeRefused, Reason: "the files have it"})
+		v1alpha1.ParameterDefinition{Name: "page", Type: v1alpha1.ParameterInteger, Change: v1alpha1.ParameterChangeRefused, Reason: "the files have it"})
 	s := newServer(t, definition, catalogtest.Version("2.1"))
 	for _, tc := range []struct {
 		old, updated string

@@ -113,7 +113,7 @@ func TestTopologyOfADefinition(t *testing.T) {
 		},
 		"an unknown use": {func(_, c *v1alpha1.TopologyComponent) { c.Uses = "mongod" }, causes{shard + "uses": `did you mean "mongodb"`}},
 		"a step of two kinds": {
-			func(_, c *v1alpha1.TopologyComponent) { c.Jobs[0].Steps[0].Args = []string{"a"} }, causes{shard + "jobs[0].steps[0]": "just one of"},
+			func(_, c *v1alpha1.TopologyComponent) { c.Jobs[0].Steps[0].Command = []string{"a"} }, causes{shard + "jobs[0].steps[0]": "just one of"},
 		},
 		"a step that does not render": {
 			func(_, c *v1alpha1.TopologyComponent) { c.Jobs[0].Steps[0].Statement = "{{ .Nothing }}" }, causes{shard + "jobs[0]": "Nothing"},
@@ -125,5 +125,20 @@ func TestTopologyOfADefinition(t *testing.T) {
 			tc.edit(&placed[0], &placed[1])
 			requireCauses(t, tc.want, newServer(t).create(internal(definition)))
 		})
+	}
+}
+
+func TestAReplicaCaseMustBeAbleToHold(t *testing.T) {
+	const path = "spec.components[0].replicas.cases[0]."
+	for special, want := range map[v1alpha1.ReplicaCase]causes{
+		{Parameter: "wal_compression", Value: "lz4"}:                          nil,
+		{Parameter: "wal_compression", Value: "lz4", Component: "postgresql"}: nil,
+		{Parameter: "wal_compression"}:                                        {path + "value": "Required"},
+		{Parameter: "wal_squeeze", Value: "lz4"}:                              {path + "parameter": "no parameter spelt so"},
+		{Parameter: "wal_compression", Value: "lz4", Component: "postgres"}:   {path + "component": "no topology has"},
+	} {
+		definition, _ := shippedAsEngine(t, "postgresql")
+		definition.Spec.Components[0].Replicas.Cases = []v1alpha1.ReplicaCase{special}
+		requireCauses(t, want, newServer(t).create(internal(definition)))
 	}
 }

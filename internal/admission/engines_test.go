@@ -84,18 +84,19 @@ func TestExecDefinition(t *testing.T) {
 		edit func(*spec)
 		want causes
 	}{
-		"no commands":        {func(d *spec) { d.Components[0].Exec = nil }, causes{exec: "Required"}},
-		"a step is missing":  {without("Expel"), causes{exec + ".commands": "must have the step Expel"}},
-		"no way to log in":   {without("Login"), causes{exec + ".commands": "as the definition makes accounts"}},
-		"a misspelt step":    {command(4, func(c *v1alpha1.ExecCommand) { c.Step = "UseCredential" }), causes{exec + ".commands[4].step": `did you mean "UseCredentials"`}},
-		"a password in args": {command(0, func(c *v1alpha1.ExecCommand) { c.Args[1] = "{{ .AdminPassword }}" }), causes{exec + ".commands[0].args[1]": "env or stdin"}},
-		"a page of another":  {command(1, func(c *v1alpha1.ExecCommand) { c.HTTPGet.Path = "@elsewhere/" }), causes{exec + ".commands[1].httpGet.path": "URL's path"}},
-		"a pattern is wrong": {command(4, func(c *v1alpha1.ExecCommand) { c.Tolerate = "(" }), causes{exec + ".commands[4].tolerate": "missing closing"}},
-		"a system account":   {func(d *spec) { d.Accounts.System = d.Accounts.System[:1] }, causes{"spec.accounts.system": "purpose is Replication"}},
+		"no commands":               {func(d *spec) { d.Components[0].Exec = nil }, causes{exec: "Required"}},
+		"a step is missing":         {without("Expel"), causes{exec + ".commands": "must have the step Expel"}},
+		"no way to log in":          {without("Login"), causes{exec + ".commands": "as the definition makes accounts"}},
+		"a misspelt step":           {command(4, func(c *v1alpha1.ExecCommand) { c.Step = "UseCredential" }), causes{exec + ".commands[4].step": `did you mean "UseCredentials"`}},
+		"a password in an argument": {command(0, func(c *v1alpha1.ExecCommand) { c.Command[1] = "{{ .AdminPassword }}" }), causes{exec + ".commands[0].command[1]": "env or stdin"}},
+		"a page of another":         {command(1, func(c *v1alpha1.ExecCommand) { c.HTTPGet.Path = "@elsewhere/" }), causes{exec + ".commands[1].httpGet.path": "URL's path"}},
+		"a pattern is wrong":        {command(4, func(c *v1alpha1.ExecCommand) { c.AlreadyDonePattern = "(" }), causes{exec + ".commands[4].alreadyDonePattern": "missing closing"}},
+		"a refusal of nothing":      {command(4, func(c *v1alpha1.ExecCommand) { c.RefusalPattern = "no" }), causes{exec + ".commands[4].refusalPattern": "only the steps"}},
+		"a system account":          {func(d *spec) { d.Accounts.System = d.Accounts.System[:1] }, causes{"spec.accounts.system": "purpose is Replication"}},
 		"Quorum needs an engine that elects": {func(d *spec) {
 			d.Accounts, d.Components[0].Exec = v1alpha1.AccountRules{}, &v1alpha1.ExecDefinition{Elector: v1alpha1.ElectorBallast}
 			for _, step := range script.Ballast.Required() {
-				d.Components[0].Exec.Commands = append(d.Components[0].Exec.Commands, v1alpha1.ExecCommand{Step: string(step), Args: []string{"true"}})
+				d.Components[0].Exec.Commands = append(d.Components[0].Exec.Commands, v1alpha1.ExecCommand{Step: string(step), Command: []string{"true"}})
 			}
 		}, causes{"spec.durabilities[0]": "offer Async alone"}},
 	} {

@@ -97,8 +97,8 @@ func TestANewNodeSetNeedsASiteThatIsForItsNamespace(t *testing.T) {
 }
 
 func TestNodeSetFieldsThatMeanNothingToAComponentAreRefused(t *testing.T) {
-	requireCauses(t, causes{"spec.nodeSets[0].primaryPolicy": "have no primary", "spec.nodeSets[0].storageClassName": "have no volumes"},
-		serverFor(t, "ydb").create(cluster("shop", "nodeSets: [{name: a, replicas: 1, primaryPolicy: Preferred, storageClassName: fast}]")))
+	requireCauses(t, causes{"spec.nodeSets[0].primaryPolicy": "have no primary", "spec.nodeSets[0].storage.storageClassName": "have no volumes"},
+		serverFor(t, "ydb").create(cluster("shop", "nodeSets: [{name: a, replicas: 1, primaryPolicy: Preferred, storage: {storageClassName: fast}}]")))
 	requireCauses(t, causes{"spec.replicas": "no member that may be the primary"},
 		newServer(t).create(cluster("shop", "nodeSets: [{name: a, replicas: 3, primaryPolicy: Never}]")))
 }

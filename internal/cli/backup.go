@@ -36,7 +36,7 @@ func (s *session) newBackup() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return s.result(d.output, backup, "backup", "%s", d.outcome("created", "completed: "+display.Bytes(backup.Status.Bytes)+" in "+backup.Status.Location))
+		return s.result(d.output, backup, "backup", "%s", d.outcome("created", "completed: "+display.Bytes(backup.Status.CopiedBytes)+" in "+backup.Status.Location))
 	}
 	return command
 }

@@ -106,7 +106,7 @@ func (s *session) newRebuild() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := s.confirm(*yes || !d.isReal(), "This deletes claim %s in namespace %s, and all that only %s has.", answer.Status.Claim, s.namespace, member); err != nil {
+		if err := s.confirm(*yes || !d.isReal(), "This deletes claim %s in namespace %s, and all that only %s has.", answer.Status.ClaimName, s.namespace, member); err != nil {
 			return err
 		}
 		replaced, err := s.watchReplacement(ctx, d, name, (*v1alpha1.Member).GetUID)

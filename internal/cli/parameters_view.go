@@ -10,9 +10,9 @@ import (
 )
 
 var changeWords = map[v1alpha1.ParameterChange]string{
-	v1alpha1.ChangeReload:  "a reload, which disturbs no client",
-	v1alpha1.ChangeRestart: "a restart of each member in turn",
-	v1alpha1.ChangeRefused: "is refused, as it is set only when the Cluster is created",
+	v1alpha1.ParameterChangeReload:  "a reload, which disturbs no client",
+	v1alpha1.ParameterChangeRestart: "a restart of each member in turn",
+	v1alpha1.ParameterChangeRefused: "is refused, as it is set only when the Cluster is created",
 }
 
 func (l lookup) draw(out screen.Screen, settings []*setting) {

@@ -134,8 +134,8 @@ func describeBackup(backup *v1alpha1.Backup, now time.Time) string {
 	if status.CompletionTime != nil && !now.IsZero() {
 		text += " " + duration.HumanDuration(max(now.Sub(status.CompletionTime.Time), 0)) + " ago"
 	}
-	if status.Bytes > 0 {
-		text += ", " + display.Bytes(status.Bytes)
+	if status.CopiedBytes > 0 {
+		text += ", " + display.Bytes(status.CopiedBytes)
 	}
 	if status.Phase != v1alpha1.BackupCompleted && status.Message != "" {
 		text += ": " + status.Message

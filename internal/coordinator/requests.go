@@ -82,7 +82,7 @@ func (l *Loop) Rebuild(ctx context.Context, request Request, spec ballast.Rebuil
 		}
 		t.announce(corev1.EventTypeNormal, "RebuildRequested", "a rebuild of %s, which deletes claim %s", spec.Member, claim.Name)
 	}
-	return ballast.RebuildStatus{Claim: claim.Name}, nil
+	return ballast.RebuildStatus{ClaimName: claim.Name}, nil
 }
 
 // Failover makes a primary without a majority, and returns once the write Service reaches it.

@@ -28,7 +28,7 @@ func ReadAtStart(schema *v1alpha1.ParameterSchema, version v1alpha1.Version, par
 	kept := maps.Clone(parameters)
 	maps.DeleteFunc(kept, func(name string, _ v1alpha1.ParameterValue) bool {
 		entry := Find(schema, version, name)
-		return entry == nil || entry.Change == v1alpha1.ChangeReload
+		return entry == nil || entry.Change == v1alpha1.ParameterChangeReload
 	})
 	return kept
 }

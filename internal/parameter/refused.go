@@ -19,7 +19,7 @@ func CheckChange(schema *v1alpha1.ParameterSchema, version v1alpha1.Version, upd
 	var errs field.ErrorList
 	for i := range schema.Parameters {
 		entry := &schema.Parameters[i]
-		if entry.Change != v1alpha1.ChangeRefused || !AppliesTo(entry, version) {
+		if entry.Change != v1alpha1.ParameterChangeRefused || !AppliesTo(entry, version) {
 			continue
 		}
 		name, isSet := spelling(schema, updated, entry.Name)

@@ -17,7 +17,7 @@ import (
 
 var (
 	types   = []v1alpha1.ParameterType{v1alpha1.ParameterBoolean, v1alpha1.ParameterInteger, v1alpha1.ParameterReal, v1alpha1.ParameterEnum, v1alpha1.ParameterString}
-	changes = []v1alpha1.ParameterChange{v1alpha1.ChangeReload, v1alpha1.ChangeRestart, v1alpha1.ChangeRefused}
+	changes = []v1alpha1.ParameterChange{v1alpha1.ParameterChangeReload, v1alpha1.ParameterChangeRestart, v1alpha1.ParameterChangeRefused}
 )
 
 func checkEntry(schema *v1alpha1.ParameterSchema, entry *v1alpha1.ParameterDefinition, at *field.Path) field.ErrorList {
@@ -33,7 +33,7 @@ func checkEntry(schema *v1alpha1.ParameterSchema, entry *v1alpha1.ParameterDefin
 	if entry.Pattern != "" {
 		errs = append(errs, checkPattern(entry.Pattern, at.Child("pattern"))...)
 	}
-	if entry.Change == v1alpha1.ChangeRefused && entry.Reason == "" {
+	if entry.Change == v1alpha1.ParameterChangeRefused && entry.Reason == "" {
 		errs = append(errs, field.Required(at.Child("reason"), "it says why a change is refused"))
 	}
 	return errs

@@ -39,7 +39,7 @@ func whyNotFollowMemory(schema *v1alpha1.ParameterSchema, name string) string {
 		switch {
 		case entry.Type != v1alpha1.ParameterInteger:
 			return "must name an Integer parameter"
-		case entry.Change == v1alpha1.ChangeRefused:
+		case entry.Change == v1alpha1.ParameterChangeRefused:
 			return "a change to this parameter is refused, so it cannot follow the memory"
 		case len(units) > 0 && entry.Unit != units[0].Measure && !slices.ContainsFunc(units, func(unit v1alpha1.Unit) bool { return unit.Factor == 1 }):
 			return "the factors of this parameter's units must count bytes: add the unit whose factor is 1"

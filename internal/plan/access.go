@@ -106,7 +106,7 @@ var notInNames = regexp.MustCompile(`[^a-z0-9]+`)
 func (a Access) Login(requester string, role v1alpha1.AccountRole, database string, expires time.Time) (LoginOrder, error) {
 	p, main := a.p, a.p.blueprint.Main()
 	statements, grant := p.blueprint.Statements(), render.GrantOf(role)
-	if statements[statement.CreateLogin] == "" || statements[grant] == "" || p.Engine.Definition.Accounts.Scope == v1alpha1.ScopeEveryMember {
+	if statements[statement.CreateLogin] == "" || statements[grant] == "" || p.Engine.Definition.Accounts.Scope == v1alpha1.AccountScopeEveryMember {
 		return LoginOrder{}, fmt.Errorf("definition %s offers no short-lived %s login", p.Cluster.Spec.Definition, role)
 	}
 	taker := p.groupOf(main.Place, main.Names(), main.Leaderless(), main.Counts()).taker()

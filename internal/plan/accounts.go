@@ -109,7 +109,7 @@ func (p *planner) dataOf(g *group, parts []*part) string {
 			}
 		}
 	}
-	if p.Engine.Definition.Accounts.Scope == v1alpha1.ScopeEveryMember {
+	if p.Engine.Definition.Accounts.Scope == v1alpha1.AccountScopeEveryMember {
 		for _, seat := range g.wanted.Seats() {
 			if claim := p.claimAt(g, seat); claim != nil {
 				data += " " + string(claim.UID)

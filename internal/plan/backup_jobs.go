@@ -140,7 +140,7 @@ func (p *backupPlanner) followCopy(backup *v1alpha1.Backup, job *batchv1.Job) {
 	}
 	report := p.Members[pod.Name].Report
 	p.show(backup, v1alpha1.BackupStatus{
-		Phase: v1alpha1.BackupRunning, Message: summarize([]Wait{{Message: report.Progress}}).Message, Bytes: max(report.Copied, 0), StartTime: cmp.Or(backup.Status.StartTime, stamp(p.Now)),
+		Phase: v1alpha1.BackupRunning, Message: summarize([]Wait{{Message: report.Progress}}).Message, CopiedBytes: max(report.Copied, 0), StartTime: cmp.Or(backup.Status.StartTime, stamp(p.Now)),
 	})
 }
 
@@ -206,7 +206,7 @@ func (p *backupPlanner) conclude(backup *v1alpha1.Backup, outcome wire.BackupOut
 		return
 	}
 	status.Phase, status.Message, status.Member, status.Location = v1alpha1.BackupCompleted, outcome.Warning, outcome.Member, outcome.Location
-	status.Bytes, status.StoredBytes = max(outcome.Size, 0), max(outcome.StoredSize, 0)
+	status.CopiedBytes, status.StoredBytes = max(outcome.Size, 0), max(outcome.StoredSize, 0)
 	if backup.Spec.Drill || p.Cluster != nil && slices.Contains(p.inPolicy(), backup) && p.Cluster.Spec.Backup.Drill {
 		status.Drill = &v1alpha1.DrillStatus{Phase: v1alpha1.DrillRunning}
 	}

@@ -69,8 +69,8 @@ func (w *world) applyAgain() {
 // giveJobs has the model's own engine need a Job at each moment of a member's life.
 func (w *world) giveJobs() {
 	placed := &w.engine.Definition.Topologies[0].Components[0]
-	for _, when := range []v1alpha1.Moment{v1alpha1.AfterFirstStart, v1alpha1.AfterScaleOut, v1alpha1.BeforeScaleIn} {
-		placed.Jobs = append(placed.Jobs, v1alpha1.LifecycleJob{When: when, Steps: []v1alpha1.JobStep{{Args: []string{"work"}}}})
+	for _, when := range []v1alpha1.JobTrigger{v1alpha1.JobAfterFirstStart, v1alpha1.JobAfterScaleOut, v1alpha1.JobBeforeScaleIn} {
+		placed.Jobs = append(placed.Jobs, v1alpha1.LifecycleJob{When: when, Steps: []v1alpha1.JobStep{{Command: []string{"work"}}}})
 	}
 }
 
@@ -156,7 +156,7 @@ func TestMembersMoveBetweenNodeSetsUnderAnyInterruption(t *testing.T) {
 		actions, _ := w.interruptions()
 		actions["move"] = func(t *rapid.T) {
 			east := rapid.Int32Range(0, 3).Draw(t, "east")
-			sets := []v1alpha1.NodeSet{{Name: "east", Replicas: east}, {Name: "west", Replicas: rapid.Int32Range(0, 3-east).Draw(t, "west")}}
+			sets := []v1alpha1.NodeSet{{Name: "east", Replicas: &east}, {Name: "west", Replicas: new(rapid.Int32Range(0, 3-east).Draw(t, "west"))}}
 			w.edit(func(c *v1alpha1.Cluster) { c.Spec.NodeSets = sets[:rapid.IntRange(0, 2).Draw(t, "sets")] })
 		}
 		t.Repeat(actions)

@@ -59,7 +59,7 @@ func without(pods, others []string) []string {
 func (l lifecycle) wanted(c render.Component) render.Counts {
 	counts := c.Counts()
 	for _, pod := range l.Occupants() {
-		if seat, ok := c.Names().SeatOf(pod); ok && c.Placed.Job(v1alpha1.BeforeScaleIn) != nil {
+		if seat, ok := c.Names().SeatOf(pod); ok && c.Placed.Job(v1alpha1.JobBeforeScaleIn) != nil {
 			counts.Include(seat)
 		}
 	}
@@ -67,16 +67,16 @@ func (l lifecycle) wanted(c render.Component) render.Counts {
 }
 
 func (l lifecycle) isStarting(c render.Component) bool {
-	return c.Placed.Job(v1alpha1.AfterFirstStart) != nil && len(l.Joined) == 0
+	return c.Placed.Job(v1alpha1.JobAfterFirstStart) != nil && len(l.Joined) == 0
 }
 
 func (l lifecycle) isShrinking(c render.Component) bool {
-	return c.Placed.Job(v1alpha1.BeforeScaleIn) != nil && len(l.Leaving)+len(without(l.Occupants(), podsOf(c, c.Counts()))) > 0
+	return c.Placed.Job(v1alpha1.JobBeforeScaleIn) != nil && len(l.Leaving)+len(without(l.Occupants(), podsOf(c, c.Counts()))) > 0
 }
 
 // passage is a step in a lifecycle. With a moment, that moment's Job comes first, if there is one.
 type passage struct {
-	when    v1alpha1.Moment
+	when    v1alpha1.JobTrigger
 	members []string
 	to      render.Lifecycle
 }
@@ -114,10 +114,10 @@ func (p *planner) nextPassage(g *part) (next passage, isDue bool) {
 	case life.Draining || g.isSurplus:
 		return p.shardPassage(g)
 	case len(life.Leaving) > 0:
-		next.when, next.members, next.to.Leaving = v1alpha1.BeforeScaleIn, life.Leaving, nil
+		next.when, next.members, next.to.Leaving = v1alpha1.JobBeforeScaleIn, life.Leaving, nil
 	case len(begun) > 0:
-		if next.when, next.members = v1alpha1.AfterScaleOut, begun; len(life.Joined) == 0 {
-			next.when = v1alpha1.AfterFirstStart
+		if next.when, next.members = v1alpha1.JobAfterScaleOut, begun; len(life.Joined) == 0 {
+			next.when = v1alpha1.JobAfterFirstStart
 		}
 		next.to.Joined, next.to.Joining = slices.Concat(life.Joined, begun), without(life.Joining, begun)
 	case len(newcomers) > 0:
@@ -167,10 +167,10 @@ func (p *planner) runLifecycleJob(g *part, parts []*part, job *v1alpha1.Lifecycl
 
 // awaitedBy returns a part without which a Job should not begin, or nil.
 func (g *part) awaitedBy(job *v1alpha1.LifecycleJob, parts []*part) *part {
-	joins := job.When == v1alpha1.AfterFirstStart || job.When == v1alpha1.AfterScaleOut
+	joins := job.When == v1alpha1.JobAfterFirstStart || job.When == v1alpha1.JobAfterScaleOut
 	for _, other := range parts {
 		// The data must have somewhere to go. That those shards were taken in also shows that it is the same database.
-		isHeir := job.When == v1alpha1.BeforeShardRemoval && other.place.Component == g.place.Component && !other.isSurplus && !other.life.Draining
+		isHeir := job.When == v1alpha1.JobBeforeShardRemoval && other.place.Component == g.place.Component && !other.isSurplus && !other.life.Draining
 		if other == g && joins && !g.allServe(g.built.Counts()) || isHeir && other.life.isStarting(other.built) ||
 			other.built.Main && render.HasStatements(job) && other.taker() == nil {
 			return other
@@ -179,10 +179,10 @@ func (g *part) awaitedBy(job *v1alpha1.LifecycleJob, parts []*part) *part {
 	return nil
 }
 
-func purposeOf(when v1alpha1.Moment, group string) string {
-	return fmt.Sprintf(map[v1alpha1.Moment]string{
-		v1alpha1.AfterFirstStart: "sets up %s", v1alpha1.AfterScaleOut: "takes in the new members of %s",
-		v1alpha1.BeforeScaleIn: "releases members of %s", v1alpha1.BeforeShardRemoval: "drains %s",
+func purposeOf(when v1alpha1.JobTrigger, group string) string {
+	return fmt.Sprintf(map[v1alpha1.JobTrigger]string{
+		v1alpha1.JobAfterFirstStart: "sets up %s", v1alpha1.JobAfterScaleOut: "takes in the new members of %s",
+		v1alpha1.JobBeforeScaleIn: "releases members of %s", v1alpha1.JobBeforeShardRemoval: "drains %s",
 	}[when], group)
 }
 

@@ -71,7 +71,7 @@ func (p *planner) memberAt(g *group, seat render.Seat) *v1alpha1.Member {
 	if m.Report != nil {
 		status.LagSeconds = m.Report.LagSeconds
 		if space := m.Report.Space; space.Size > 0 && m.claim != nil {
-			status.Disk = &v1alpha1.DiskUse{UsedBytes: space.Size - space.Free, SizeBytes: space.Size}
+			status.Disk = &v1alpha1.DiskUsage{UsedBytes: space.Size - space.Free, SizeBytes: space.Size}
 		}
 	}
 	return described

@@ -94,7 +94,7 @@ func (p *planner) given(account v1alpha1.Account) string {
 }
 
 func (p *planner) checkGiven(password string) error {
-	unusable := p.Engine.Definition.Accounts.PasswordPolicy.Unusable
+	unusable := p.Engine.Definition.Accounts.PasswordPolicy.UnusablePattern
 	if err := wire.CheckPassword(password); err != nil || unusable == "" {
 		return err
 	}

@@ -55,7 +55,7 @@ func Make(snapshot Snapshot) Plan {
 	p := &planner{Snapshot: snapshot, supplies: map[string][]string{}, plan: Plan{cluster: snapshot.Cluster, status: *snapshot.Cluster.Status.DeepCopy()}}
 	switch {
 	case snapshot.CopyErr != nil:
-		p.fault("copy", ReasonNotCopied, "Ballast carries out nothing that it could forget, and %v", snapshot.CopyErr)
+		p.fault("copy", ReasonRecoveryCopyFailing, "Ballast carries out nothing that it could forget, and %v", snapshot.CopyErr)
 	case snapshot.Cluster.DeletionTimestamp != nil:
 		p.deletion()
 	default:

@@ -24,7 +24,7 @@ const (
 	ReasonDeleting        = "Deleting"
 
 	ReasonDefinitionUnusable  = "DefinitionUnusable"
-	ReasonNotCopied           = "NotCopied"
+	ReasonRecoveryCopyFailing = "RecoveryCopyFailing"
 	ReasonSiteUnreachable     = "SiteUnreachable"
 	ReasonNameTaken           = "NameTaken"
 	ReasonStepFailed          = "StepFailed"

@@ -26,7 +26,7 @@ import (
 
 var modelAccounts = v1alpha1.AccountRules{
 	System: []v1alpha1.SystemAccount{
-		{Name: "root", Purpose: v1alpha1.PurposeAdmin}, {Name: "copier", Purpose: v1alpha1.PurposeReplication}, {Name: "watcher", Purpose: v1alpha1.PurposeMonitoring},
+		{Name: "root", Purpose: v1alpha1.AccountPurposeAdmin}, {Name: "copier", Purpose: v1alpha1.AccountPurposeReplication}, {Name: "watcher", Purpose: v1alpha1.AccountPurposeMonitoring},
 	},
 	Statements: []v1alpha1.Statement{{Step: "CreateAccount", Template: "create"}},
 }

@@ -17,13 +17,13 @@ func (p *planner) shardPassage(g *part) (next passage, isDue bool) {
 	switch next.to = g.life.Lifecycle; {
 	case p.isUnused(g):
 		next.to.Draining, next.to.Drained = true, true
-	case g.built.Placed.Job(v1alpha1.BeforeShardRemoval) == nil:
+	case g.built.Placed.Job(v1alpha1.JobBeforeShardRemoval) == nil:
 		p.fault(g.name, ReasonDefinitionUnusable, "%s may hold data, and definition %s cannot drain a shard; raise shards to include it", g.name, p.Cluster.Spec.Definition)
 		return next, false
 	case !g.life.Draining:
 		next.to.Draining = true
 	default:
-		next.when, next.members, next.to.Drained = v1alpha1.BeforeShardRemoval, g.podsAt(g.wanted.Seats()), true
+		next.when, next.members, next.to.Drained = v1alpha1.JobBeforeShardRemoval, g.podsAt(g.wanted.Seats()), true
 	}
 	return next, true
 }

@@ -171,7 +171,7 @@ var events = map[string]func(w *world, argument string){
 	"like-postgresql": func(w *world, _ string) {
 		component := &w.engine.Definition.Components[0]
 		component.Driver = "postgresql"
-		component.ParameterSchema.Parameters = append(component.ParameterSchema.Parameters, v1alpha1.ParameterDefinition{Name: "max_connections", Change: v1alpha1.ChangeRestart})
+		component.ParameterSchema.Parameters = append(component.ParameterSchema.Parameters, v1alpha1.ParameterDefinition{Name: "max_connections", Change: v1alpha1.ParameterChangeRestart})
 	},
 	"agent-image": func(w *world, image string) { w.images.Agent = image },
 	"lose-status": func(w *world, _ string) { w.edit(func(c *v1alpha1.Cluster) { c.Status = v1alpha1.ClusterStatus{} }) },

@@ -72,9 +72,9 @@ func newWorld(t require.TestingT, replicas int32) *world {
 				ParameterSchema: &v1alpha1.ParameterSchema{
 					MemoryDefaults: []v1alpha1.MemoryDefault{{Name: "buffers", Percent: 25}},
 					Parameters: []v1alpha1.ParameterDefinition{
-						{Name: "reloaded", Change: v1alpha1.ChangeReload},
-						{Name: "buffers", Change: v1alpha1.ChangeRestart},
-						{Name: "connections", Change: v1alpha1.ChangeRestart},
+						{Name: "reloaded", Change: v1alpha1.ParameterChangeReload},
+						{Name: "buffers", Change: v1alpha1.ParameterChangeRestart},
+						{Name: "connections", Change: v1alpha1.ParameterChangeRestart},
 					},
 				},
 			}},

@@ -16,7 +16,7 @@ var (
 		v1alpha1.AccountReadOnly: statement.GrantReadOnly, v1alpha1.AccountReadWrite: statement.GrantReadWrite, v1alpha1.AccountOwner: statement.GrantOwner,
 	}
 	purposeGrants = map[v1alpha1.AccountPurpose]statement.Step{
-		v1alpha1.PurposeMonitoring: statement.GrantMonitoring, v1alpha1.PurposeBackup: statement.GrantBackup,
+		v1alpha1.AccountPurposeMonitoring: statement.GrantMonitoring, v1alpha1.AccountPurposeBackup: statement.GrantBackup,
 	}
 )
 
@@ -59,7 +59,7 @@ func (b *Blueprint) SystemAccounts() []v1alpha1.SystemAccount {
 
 func (b *Blueprint) admin() string {
 	for _, account := range b.SystemAccounts() {
-		if account.Purpose == v1alpha1.PurposeAdmin {
+		if account.Purpose == v1alpha1.AccountPurposeAdmin {
 			return account.Name
 		}
 	}
@@ -70,8 +70,8 @@ func (b *Blueprint) admin() string {
 func DriverAccounts(name string) []v1alpha1.SystemAccount {
 	driver := wire.DriverNamed(name)
 	return []v1alpha1.SystemAccount{
-		{Name: driver.Admin, Purpose: v1alpha1.PurposeAdmin},
-		{Name: driver.Replication, Purpose: v1alpha1.PurposeReplication, Fixed: driver.FixedReplication},
+		{Name: driver.Admin, Purpose: v1alpha1.AccountPurposeAdmin},
+		{Name: driver.Replication, Purpose: v1alpha1.AccountPurposeReplication, FixedPassword: driver.FixedReplication},
 	}
 }
 
@@ -138,7 +138,7 @@ func (b *Blueprint) Rotatable() (names []string) {
 		}
 	}
 	for _, account := range b.SystemAccounts() {
-		if !account.Fixed {
+		if !account.FixedPassword {
 			names = append(names, account.Name)
 		}
 	}
@@ -152,7 +152,7 @@ func (b *Blueprint) AccountsOrder() wire.Accounts {
 		Hosts: []string{names.WriteService()}, Port: int(b.main.clientPort()), Statements: b.Statements(), Script: b.main.script(), Databases: b.Databases(),
 		Admin: b.admin(),
 	}
-	if b.Engine.Definition.Accounts.Scope == v1alpha1.ScopeEveryMember {
+	if b.Engine.Definition.Accounts.Scope == v1alpha1.AccountScopeEveryMember {
 		order.Hosts = nil
 		for _, seat := range b.main.Counts().Seats() {
 			order.Hosts = append(order.Hosts, names.PodAt(seat)+"."+names.PeerService())

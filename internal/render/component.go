@@ -122,7 +122,7 @@ func (c Component) In(nodeSet string) Component {
 			c.Pod.Tolerations = set.Pod.Tolerations
 		}
 		c.Pod.Affinity = cmp.Or(set.Pod.Affinity, c.Pod.Affinity)
-		c.Site, c.StorageClassName = set.Site, cmp.Or(set.StorageClassName, c.StorageClassName)
+		c.Site, c.StorageClassName = set.Site, cmp.Or(set.Storage.StorageClassName, c.StorageClassName)
 	}
 	if c.Site != "" {
 		c.Pod = borrowing(c.blueprint.Cluster.Name, c.Pod)

@@ -13,8 +13,8 @@ import (
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
 
-var jobNames = map[v1alpha1.Moment]string{
-	v1alpha1.AfterFirstStart: "init", v1alpha1.AfterScaleOut: "scale-out", v1alpha1.BeforeScaleIn: "scale-in", v1alpha1.BeforeShardRemoval: "drain",
+var jobNames = map[v1alpha1.JobTrigger]string{
+	v1alpha1.JobAfterFirstStart: "init", v1alpha1.JobAfterScaleOut: "scale-out", v1alpha1.JobBeforeScaleIn: "scale-in", v1alpha1.JobBeforeShardRemoval: "drain",
 }
 
 // Occasion is one run of a definition's Job.
@@ -52,7 +52,7 @@ func (c Component) LifecycleJob(occasion Occasion, images Images) (*batchv1.Job,
 
 // HasStatements reports whether a Job needs the main component.
 func HasStatements(job *v1alpha1.LifecycleJob) bool {
-	return slices.ContainsFunc(job.Steps, func(step v1alpha1.JobStep) bool { return len(step.Args) == 0 })
+	return slices.ContainsFunc(job.Steps, func(step v1alpha1.JobStep) bool { return len(step.Command) == 0 })
 }
 
 // JobSteps fills in the templates of an Occasion's Job.
@@ -71,8 +71,8 @@ func (c Component) JobSteps(occasion Occasion) (steps []wire.JobStep, err error)
 			batches = slices.Collect(slices.Chunk(members, int(c.Rules.MultipleOf)))
 		}
 		for _, view.Members = range batches {
-			made := wire.JobStep{Statement: fill(step.Statement), AwaitEmpty: fill(step.AwaitEmpty), AlreadyDone: step.AlreadyDone}
-			for _, text := range step.Args {
+			made := wire.JobStep{Statement: fill(step.Statement), AwaitEmpty: fill(step.AwaitEmpty), AlreadyDone: step.AlreadyDonePattern}
+			for _, text := range step.Command {
 				if arg := fill(text); arg != "" {
 					made.Args = append(made.Args, arg)
 				}

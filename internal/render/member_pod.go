@@ -3,10 +3,12 @@ package render
 import (
 	"fmt"
 	"path"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/ballast-db/ballast/internal/failover"
 	"github.com/ballast-db/ballast/internal/wire"
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
@@ -112,8 +114,8 @@ func (c Component) failoverFlags() []string {
 	if spec.Durability == v1alpha1.DurabilityAsync {
 		flags = append(flags, "--durability="+string(spec.Durability))
 	}
-	if spec.PrimaryTimeoutSeconds != nil {
-		flags = append(flags, fmt.Sprintf("--primary-timeout=%ds", *spec.PrimaryTimeoutSeconds))
+	if seconds := spec.PrimaryTimeoutSeconds; seconds != nil && time.Duration(*seconds)*time.Second != failover.DefaultPrimaryTimeout {
+		flags = append(flags, fmt.Sprintf("--primary-timeout=%ds", *seconds))
 	}
 	return flags
 }

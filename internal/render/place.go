@@ -8,6 +8,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/utils/ptr"
 
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
@@ -56,8 +57,8 @@ type Counts map[string]int
 func CountsOf(replicas int, sets []v1alpha1.NodeSet) Counts {
 	counts := Counts{}
 	for _, set := range sets {
-		counts[set.Name] = int(set.Replicas)
-		replicas -= int(set.Replicas)
+		counts[set.Name] = int(ptr.Deref(set.Replicas, 0))
+		replicas -= int(ptr.Deref(set.Replicas, 0))
 	}
 	counts[""] = max(0, replicas)
 	return counts

@@ -26,15 +26,15 @@ const (
 
 // Command is a program to run, or a page to fetch. Args, Env's values, Stdin, Output and Result are templates.
 type Command struct {
-	Step     Step       `json:"step"`
-	Args     []string   `json:"args"`
-	Env      []Variable `json:"env"`
-	Stdin    string     `json:"stdin"`
-	Output   string     `json:"output"`
-	HTTPGet  *HTTPGet   `json:"httpGet"`
-	Result   string     `json:"result"`
-	Tolerate string     `json:"tolerate"`
-	Refusal  string     `json:"refusal"`
+	Step               Step       `json:"step"`
+	Args               []string   `json:"command"`
+	Env                []Variable `json:"env"`
+	Stdin              string     `json:"stdin"`
+	Output             string     `json:"output"`
+	HTTPGet            *HTTPGet   `json:"httpGet"`
+	Result             string     `json:"result"`
+	AlreadyDonePattern string     `json:"alreadyDonePattern"`
+	RefusalPattern     string     `json:"refusalPattern"`
 }
 
 // Variable is one of a program's environment.
@@ -68,10 +68,10 @@ const (
 	Promote Step = "Promote"
 	Release Step = "Release"
 
-	Admit       Step = "Admit"
-	Enfranchise Step = "Enfranchise"
-	Expel       Step = "Expel"
-	HandOver    Step = "HandOver"
+	Admit     Step = "Admit"
+	MakeVoter Step = "MakeVoter"
+	Expel     Step = "Expel"
+	HandOver  Step = "HandOver"
 
 	Backup  Step = "Backup"
 	Restore Step = "Restore"
@@ -86,7 +86,7 @@ func (e Elector) Required() []Step {
 	case None:
 		return []Step{Start, Observe}
 	case Engine:
-		return []Step{Start, Observe, Admit, Enfranchise, Expel, HandOver}
+		return []Step{Start, Observe, Admit, MakeVoter, Expel, HandOver}
 	default:
 		return []Step{Start, Observe, Follow, Detach, Hold, Promote, Release}
 	}

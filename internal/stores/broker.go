@@ -80,7 +80,7 @@ func (b *Broker) Find(ctx context.Context, name types.NamespacedName, namespace 
 }
 
 func isFor(store *v1alpha1.BackupStore, namespace string) bool {
-	return store.Namespace == namespace || store.Spec.Sharing != nil && slices.ContainsFunc(store.Spec.Sharing.Namespaces, func(pattern string) bool {
+	return store.Namespace == namespace || store.Spec.Sharing != nil && slices.ContainsFunc(store.Spec.Sharing.AllowedNamespaces, func(pattern string) bool {
 		matches, _ := path.Match(pattern, namespace) // Validation allows no other sign than *.
 		return matches
 	})
@@ -88,7 +88,7 @@ func isFor(store *v1alpha1.BackupStore, namespace string) bool {
 
 // MayRead reports whether a namespace that the store is for may restore another's backups.
 func MayRead(store *v1alpha1.BackupStore, namespace, from string) bool {
-	return namespace == from || namespace == store.Namespace || slices.Contains(store.Spec.Sharing.Reads, v1alpha1.StoreRead{Namespace: namespace, From: from})
+	return namespace == from || namespace == store.Namespace || slices.Contains(store.Spec.Sharing.Reads, v1alpha1.StoreRead{ReaderNamespace: namespace, SourceNamespace: from})
 }
 
 // Grant returns the way in for the pods of a namespace that the store is for.

@@ -38,8 +38,8 @@ func confinementOf(sharing *v1alpha1.StoreSharing, namespace string) s3.Confinem
 		Session: fmt.Sprintf("ballast-%.56s", namespace), Writable: backup.NamespaceFolder(namespace), RoleARN: sharing.RoleARN, STSEndpoint: sharing.STSEndpoint,
 	}
 	for _, read := range sharing.Reads {
-		if read.Namespace == namespace {
-			to.Readable = append(to.Readable, backup.NamespaceFolder(read.From))
+		if read.ReaderNamespace == namespace {
+			to.Readable = append(to.Readable, backup.NamespaceFolder(read.SourceNamespace))
 		}
 	}
 	return to

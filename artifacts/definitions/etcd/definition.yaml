@@ -13,10 +13,10 @@ spec:
     system:
     - {name: root, purpose: Admin}
     # The agent logs in as this to set root's password, so nothing could set its own.
-    - {name: ballast_agent, purpose: Replication, fixed: true}
+    - {name: ballast_agent, purpose: Replication, fixedPassword: true}
     reservedNames: [ballast_*, ballast-member]
     # etcdctl reads a password up to its first space.
-    passwordPolicy: {unusable: '[\s\p{Z}]'}
+    passwordPolicy: {unusablePattern: '[\s\p{Z}]'}
     # Each account has a role of its own, whose name says that Ballast made it. A grant replaces the one before.
     statements:
     - step: ListAccounts
@@ -25,17 +25,17 @@ spec:
       template: '{"words": ["role", "list"], "match": "^ballast:(.+)"}'
     - step: CreateAccount
       template: |
-        {"words": ["role", "add", ["ballast:", {{ .Account }}]], "tolerate": "already exists"}
-        {"words": ["user", "add", "--interactive=false", {{ .Account }}], "stdin": {{ .Password }}, "tolerate": "already exists"}
+        {"words": ["role", "add", ["ballast:", {{ .Account }}]], "alreadyDonePattern": "already exists"}
+        {"words": ["user", "add", "--interactive=false", {{ .Account }}], "stdin": {{ .Password }}, "alreadyDonePattern": "already exists"}
         ["user", "grant-role", {{ .Account }}, ["ballast:", {{ .Account }}]]
     - step: AlterAccount
       template: |
-        {"words": ["user", "add", "--interactive=false", {{ .Account }}], "stdin": {{ .Password }}, "tolerate": "already exists"}
+        {"words": ["user", "add", "--interactive=false", {{ .Account }}], "stdin": {{ .Password }}, "alreadyDonePattern": "already exists"}
         {"words": ["user", "passwd", "--interactive=false", {{ .Account }}], "stdin": {{ .Password }}}
         ["user", "grant-role", {{ .Account }}, ["ballast:", {{ .Account }}]]
     - step: DropAccount
       template: |
-        {"words": ["user", "delete", {{ .Account }}], "tolerate": "not found"}
+        {"words": ["user", "delete", {{ .Account }}], "alreadyDonePattern": "not found"}
         ["role", "delete", ["ballast:", {{ .Account }}]]
     - step: GrantReadOnly
       template: '["role", "grant-permission", "--prefix", ["ballast:", {{ .Account }}], "read", ""]'
@@ -55,7 +55,7 @@ spec:
       elector: Engine
       commands:
       - step: Start
-        args:
+        command:
         - etcd
         - '{{ range .Settings }}{{ arg "--" .Name "=" .Value }}{{ end }}'
         - --name={{ .Name }}
@@ -103,40 +103,40 @@ spec:
         httpGet: {port: 2379, path: /metrics}
         result: transactions {{ find `(?m)^etcd_server_proposals_committed_total (\S+)` .Output }}
       - step: UseCredentials
-        args: ['{{ if .Founding }}etcdctl{{ end }}', user, add, --no-password, ballast-member]
-        tolerate: already exists
+        command: ['{{ if .Founding }}etcdctl{{ end }}', user, add, --no-password, ballast-member]
+        alreadyDonePattern: already exists
         env: &founder
         - {name: ETCDCTL_ENDPOINTS, value: 'https://{{ .Local }}:{{ .Port }}'}
         - {name: ETCDCTL_INSECURE_SKIP_TLS_VERIFY, value: "true"}
         - {name: ETCDCTL_CERT, value: '{{ .PeerCertFile }}'}
         - {name: ETCDCTL_KEY, value: '{{ .PeerKeyFile }}'}
-      - {step: UseCredentials, env: *founder, args: ['{{ if .Founding }}etcdctl{{ end }}', user, grant-role, ballast-member, root]}
-      - {step: UseCredentials, env: *founder, args: ['{{ if .Founding }}etcdctl{{ end }}', user, add, --interactive=false, ballast_agent], stdin: '{{ .ReplicationPassword }}', tolerate: already exists}
-      - {step: UseCredentials, env: *founder, args: ['{{ if .Founding }}etcdctl{{ end }}', user, passwd, --interactive=false, ballast_agent], stdin: '{{ .ReplicationPassword }}'}
-      - {step: UseCredentials, env: *founder, args: ['{{ if .Founding }}etcdctl{{ end }}', user, grant-role, ballast_agent, root]}
-      - {step: UseCredentials, env: *founder, args: ['{{ if .Founding }}etcdctl{{ end }}', user, add, --interactive=false, root], stdin: '{{ .AdminPassword }}', tolerate: already exists}
-      - {step: UseCredentials, env: *founder, args: ['{{ if .Founding }}etcdctl{{ end }}', auth, enable]}
+      - {step: UseCredentials, env: *founder, command: ['{{ if .Founding }}etcdctl{{ end }}', user, grant-role, ballast-member, root]}
+      - {step: UseCredentials, env: *founder, command: ['{{ if .Founding }}etcdctl{{ end }}', user, add, --interactive=false, ballast_agent], stdin: '{{ .ReplicationPassword }}', alreadyDonePattern: already exists}
+      - {step: UseCredentials, env: *founder, command: ['{{ if .Founding }}etcdctl{{ end }}', user, passwd, --interactive=false, ballast_agent], stdin: '{{ .ReplicationPassword }}'}
+      - {step: UseCredentials, env: *founder, command: ['{{ if .Founding }}etcdctl{{ end }}', user, grant-role, ballast_agent, root]}
+      - {step: UseCredentials, env: *founder, command: ['{{ if .Founding }}etcdctl{{ end }}', user, add, --interactive=false, root], stdin: '{{ .AdminPassword }}', alreadyDonePattern: already exists}
+      - {step: UseCredentials, env: *founder, command: ['{{ if .Founding }}etcdctl{{ end }}', auth, enable]}
       - step: UseCredentials
-        args: ['{{ if and .Leads (not .Founding) }}etcdctl{{ end }}', user, passwd, --interactive=false, root]
+        command: ['{{ if and .Leads (not .Founding) }}etcdctl{{ end }}', user, passwd, --interactive=false, root]
         stdin: '{{ .AdminPassword }}'
         env: &agent
         - {name: ETCDCTL_ENDPOINTS, value: 'https://{{ .Local }}:{{ .Port }}'}
         - {name: ETCDCTL_INSECURE_SKIP_TLS_VERIFY, value: "true"}
         - {name: ETCDCTL_USER, value: ballast_agent}
         - {name: ETCDCTL_PASSWORD, value: '{{ .ReplicationPassword }}'}
-      - {step: Backup, env: *agent, args: [etcdctl, user, add, --no-password, ballast-member], tolerate: already exists}
-      - {step: Backup, env: *agent, args: [etcdctl, user, grant-role, ballast-member, root]}
+      - {step: Backup, env: *agent, command: [etcdctl, user, add, --no-password, ballast-member], alreadyDonePattern: already exists}
+      - {step: Backup, env: *agent, command: [etcdctl, user, grant-role, ballast-member, root]}
       # A read waits until this member has every write that has been acknowledged.
-      - {step: Backup, env: *agent, args: [etcdctl, get, --keys-only, ballast]}
+      - {step: Backup, env: *agent, command: [etcdctl, get, --keys-only, ballast]}
       # etcdctl writes to a draft. It has checked that the snapshot is whole by the time that it fails to sync a pipe.
       - step: Backup
         env: *agent
-        args: [etcdctl, snapshot, save, '{{ .RunDir }}/snapshot']
+        command: [etcdctl, snapshot, save, '{{ .RunDir }}/snapshot']
         output: '{{ .RunDir }}/snapshot.part'
-        tolerate: could not fsync snapshot
+        alreadyDonePattern: could not fsync snapshot
       # With a revision past any of the original's, no client that has watched that one trusts its cache.
       - step: Restore
-        args:
+        command:
         - etcdutl
         - snapshot
         - restore
@@ -148,20 +148,20 @@ spec:
         - --initial-cluster-token={{ .Token }}
         - --bump-revision=1000000000
         - --mark-compacted
-      - {step: Admit, env: *agent, args: [etcdctl, member, add, '{{ .Seat.Name }}', --learner, '--peer-urls=https://{{ .Seat.Host }}:2380']}
-      - {step: Enfranchise, env: *agent, args: [etcdctl, member, promote, '{{ .Seat.Handle }}']}
-      - {step: Expel, env: *agent, args: [etcdctl, member, remove, '{{ .Seat.Handle }}']}
-      - {step: HandOver, env: *agent, args: [etcdctl, move-leader, '{{ .Seat.Handle }}']}
+      - {step: Admit, env: *agent, command: [etcdctl, member, add, '{{ .Seat.Name }}', --learner, '--peer-urls=https://{{ .Seat.Host }}:2380']}
+      - {step: MakeVoter, env: *agent, command: [etcdctl, member, promote, '{{ .Seat.Handle }}']}
+      - {step: Expel, env: *agent, command: [etcdctl, member, remove, '{{ .Seat.Handle }}']}
+      - {step: HandOver, env: *agent, command: [etcdctl, move-leader, '{{ .Seat.Handle }}']}
       - step: Login
-        args: [etcdctl, user, get, '{{ .Username }}']
-        refusal: authentication failed
+        command: [etcdctl, user, get, '{{ .Username }}']
+        refusalPattern: authentication failed
         env: &client
         - {name: ETCDCTL_ENDPOINTS, value: 'https://{{ .Host }}:{{ .Port }}'}
         - {name: ETCDCTL_CACERT, value: '{{ .CertFile }}'}
         - {name: ETCDCTL_DIAL_TIMEOUT, value: 1s}
         - {name: ETCDCTL_USER, value: '{{ .Username }}'}
         - {name: ETCDCTL_PASSWORD, value: '{{ .Password }}'}
-      - {step: Statement, env: *client, args: [etcdctl], refusal: password length exceeds|not found}
+      - {step: Statement, env: *client, command: [etcdctl], refusalPattern: password length exceeds|not found}
     runAsUser: 999
     ports:
     - {name: etcd, port: 2379}

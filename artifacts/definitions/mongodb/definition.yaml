@@ -14,7 +14,7 @@ spec:
     system:
     - {name: root, purpose: Admin}
     # The members' shared key is made from this password.
-    - {name: __system, purpose: Replication, fixed: true}
+    - {name: __system, purpose: Replication, fixedPassword: true}
     - {name: ballast_monitor, purpose: Monitoring}
     reservedNames: [ballast_*]
     reservedDatabases: [admin, local, config]
@@ -76,7 +76,7 @@ spec:
         steps:
         - &removeShard
           statement: '{"removeShard": "{{ .Component.Service }}"}'
-          alreadyDone: '(?i)shard \S+ does not exist'
+          alreadyDonePattern: '(?i)shard \S+ does not exist'
         - awaitEmpty: |
             {"aggregate": "chunks", "$db": "config", "cursor": {}, "pipeline": [
               {"$match": {"shard": "{{ .Component.Service }}"}},

@@ -79,13 +79,13 @@ spec:
       - when: AfterScaleOut
         steps:
         - perBatch: true
-          args:
+          command:
           - ndb_mgm
           - --no-defaults
           - --ndb-connectstring={{ range $i, $m := .Components.management.Members }}{{ if $i }},{{ end }}{{ .Host }}:1186{{ end }}
           - --connect-retries=1
           - --execute=CREATE NODEGROUP {{ range $i, $m := .Members }}{{ if $i }},{{ end }}{{ add (len $.Components.management.Members) (add .Index 1) }}{{ end }}
-          alreadyDone: node already in nodegroup
+          alreadyDonePattern: node already in nodegroup
         # REORGANIZE does not work on a table with MAX_ROWS. OPTIMIZE frees the room of the rows that have moved.
         - statement: |
             SELECT CONCAT(step.head, sys.quote_identifier(t.table_schema), '.', sys.quote_identifier(t.table_name), step.tail) AS run
@@ -104,7 +104,7 @@ spec:
       commands:
       # With no cache, each start serves the file as it is, and waits for no peer to agree.
       - step: Start
-        args:
+        command:
         - ndb_mgmd
         - --no-defaults
         - --config-file={{ .ConfigDir }}/config.ini
@@ -113,7 +113,7 @@ spec:
         - --config-cache=0
         - &settings '{{ range .Settings }}{{ arg "--" .Name "=" .Value }}{{ end }}'
       - step: Observe
-        args:
+        command:
         - ndb_mgm
         - --no-defaults
         - --ndb-connectstring={{ .Local }}:{{ .Port }}
@@ -196,9 +196,9 @@ spec:
       commands:
       # --foreground leaves out NDB's own supervisor, so the agent sees the node exit.
       - step: Start
-        args: [ndbmtd, --no-defaults, --foreground, *settings]
+        command: [ndbmtd, --no-defaults, --foreground, *settings]
       - step: Observe
-        args:
+        command:
         - ndb_mgm
         - --no-defaults
         - '{{ range .Settings }}{{ if eq .Name "ndb-connectstring" }}--ndb-connectstring={{ .Value }}{{ end }}{{ end }}'

@@ -17,7 +17,7 @@ spec:
       jobs:
       - when: AfterFirstStart
         steps:
-        - args:
+        - command:
           # ydbd has the file capability SYS_RAWIO, so a pod that drops it can run the program only through the loader.
           - &loader /lib64/ld-linux-x86-64.so.2
           - &ydbd /opt/ydb/bin/ydbd
@@ -29,8 +29,8 @@ spec:
           - init
           - --yaml-file
           - /ballast/config/config.yaml
-          alreadyDone: ItemConfigGeneration mismatch
-        - args:
+          alreadyDonePattern: ItemConfigGeneration mismatch
+        - command:
           # ydbd exits with 0 even when the cluster refuses this request.
           - sh
           - -c
@@ -45,11 +45,11 @@ spec:
           - /Root/app
           - create
           - 'ssd:{{ number (or (index .Component.Values "storageGroups") "1") }}'
-          alreadyDone: Database '/Root/app' already exists
+          alreadyDonePattern: Database '/Root/app' already exists
       - when: AfterScaleOut
         steps:
         # The greatest generation turns off the check of it, so this can be repeated and needs no count of earlier growth.
-        - args:
+        - command:
           - *loader
           - *ydbd
           - -s
@@ -75,9 +75,9 @@ spec:
       commands:
       # YDB formats a disk that is all zeros.
       - step: Initialize
-        args: [truncate, '{{ range .Settings }}{{ arg "-s" }}{{ arg .Value }}{{ arg $.DataDir "/" .Name }}{{ end }}']
+        command: [truncate, '{{ range .Settings }}{{ arg "-s" }}{{ arg .Value }}{{ arg $.DataDir "/" .Name }}{{ end }}']
       - step: Start
-        args: [*loader, *ydbd, server, --yaml-config, '{{ .ConfigDir }}/config.yaml', --node, static,
+        command: [*loader, *ydbd, server, --yaml-config, '{{ .ConfigDir }}/config.yaml', --node, static,
           --grpc-port, "2135", --ic-port, "19001", --mon-port, "8765"]
       # This page asks only the node's own gRPC server, so it answers before the cluster is initialised.
       - &observe
@@ -202,7 +202,7 @@ spec:
       elector: None
       commands:
       - step: Start
-        args: [*loader, *ydbd, server, --yaml-config, '{{ .ConfigDir }}/config.yaml', --tenant, /Root/app,
+        command: [*loader, *ydbd, server, --yaml-config, '{{ .ConfigDir }}/config.yaml', --tenant, /Root/app,
           --grpc-port, "2135", --ic-port, "19001", --mon-port, "8765", --node-host, '{{ .Host }}', --node-resolve-host, '{{ .Host }}',
           '{{ range .Settings }}{{ if eq .Name "domain" }}{{ arg "--grpc-public-host" }}{{ arg $.Host "." .Value }}{{ else }}{{ arg "--node-broker" }}{{ arg .Value }}{{ end }}{{ end }}']
       - *observe

@@ -73,7 +73,7 @@ func collect[T any](schema *v1alpha1.ParameterSchema, settings map[string]T, des
 		if _, reserved := parameter.Reserved(schema, name); reserved {
 			continue
 		}
-		entry := v1alpha1.ParameterDefinition{Name: name, Change: v1alpha1.ChangeRestart}
+		entry := v1alpha1.ParameterDefinition{Name: name, Change: v1alpha1.ParameterChangeRestart}
 		switch err := describe(&entry, settings[name]); {
 		case errors.Is(err, errLeftOut):
 		case err != nil:

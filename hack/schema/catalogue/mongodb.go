@@ -57,7 +57,7 @@ func (m mongodb) describe(entry *v1alpha1.ParameterDefinition, parameter scratch
 	if live := parameter.AtRuntime && m.SetTyped(entry.Name, parameter.Value) == nil; !live {
 		return nil
 	}
-	entry.Change = v1alpha1.ChangeReload
+	entry.Change = v1alpha1.ParameterChangeReload
 	for _, probe := range probes {
 		if refusal := m.SetTyped(entry.Name, probe); refusal != nil {
 			noteMongoBound(entry, refusal.Error())

@@ -74,10 +74,10 @@ func (m mysql) describe(entry *v1alpha1.ParameterDefinition, variable mysqlVaria
 	case slices.Contains(warnings, mysqlDeprecated):
 		return errLeftOut
 	case mysqlFixed[name] != "":
-		entry.Change, entry.Reason = v1alpha1.ChangeRefused, mysqlFixed[name]
+		entry.Change, entry.Reason = v1alpha1.ParameterChangeRefused, mysqlFixed[name]
 	case name == "innodb_commit_concurrency": // A running server cannot turn it on or off.
 	case !refused || refusal.Number != mysqlReadOnly:
-		entry.Change = v1alpha1.ChangeReload
+		entry.Change = v1alpha1.ParameterChangeReload
 	}
 	return m.describeType(entry, variable)
 }

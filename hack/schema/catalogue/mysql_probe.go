@@ -33,7 +33,7 @@ func (m mysql) describeText(entry *v1alpha1.ParameterDefinition, value string) e
 	entry.Type, entry.Pattern = v1alpha1.ParameterString, mysqlPatterns[entry.Name]
 	flags := mysqlFlag.FindAllStringSubmatch(value, -1)
 	switch {
-	case entry.Pattern != "" || entry.Change != v1alpha1.ChangeReload:
+	case entry.Pattern != "" || entry.Change != v1alpha1.ParameterChangeReload:
 		return nil
 	case strings.HasPrefix(entry.Name, "character_set_"):
 		rows, err := m.Query("SELECT character_set_name FROM information_schema.character_sets ORDER BY 1")

@@ -75,12 +75,12 @@ func (s postgresSetting) looksUnsafe() bool {
 }
 
 func (s postgresSetting) entry() v1alpha1.ParameterDefinition {
-	entry := v1alpha1.ParameterDefinition{Name: s.Name, Type: postgresTypes[s.Type], Unit: s.Unit, Min: s.Min, Max: s.Max, Values: s.Values, Change: v1alpha1.ChangeReload}
+	entry := v1alpha1.ParameterDefinition{Name: s.Name, Type: postgresTypes[s.Type], Unit: s.Unit, Min: s.Min, Max: s.Max, Values: s.Values, Change: v1alpha1.ParameterChangeReload}
 	if s.Max == largestReal {
 		entry.Max = ""
 	}
 	if s.Context == "postmaster" {
-		entry.Change = v1alpha1.ChangeRestart
+		entry.Change = v1alpha1.ParameterChangeRestart
 	}
 	if entry.Type == v1alpha1.ParameterString {
 		entry.Pattern = postgresPatterns[s.Name]

@@ -43,7 +43,7 @@ func (v valkey) Read(schema *v1alpha1.ParameterSchema) (Entries, error) {
 
 func (v valkey) describe(entry *v1alpha1.ParameterDefinition, value string) error {
 	if err := v.Set(entry.Name, value); err == nil {
-		entry.Change = v1alpha1.ChangeReload
+		entry.Change = v1alpha1.ParameterChangeReload
 	} else if !strings.Contains(err.Error(), "immutable") {
 		return err
 	}

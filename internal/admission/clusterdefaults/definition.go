@@ -3,6 +3,8 @@ package clusterdefaults
 import (
 	"cmp"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/ballast-db/ballast/internal/render"
 	"github.com/ballast-db/ballast/pkg/apis/ballast"
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
@@ -39,7 +41,7 @@ func fillFromDefinition(spec *ballast.ClusterSpec, given *v1alpha1.ClusterSpec, 
 func fillSettings(settings *ballast.ComponentSettings, component *v1alpha1.ComponentDefinition, rules v1alpha1.ReplicaRules) {
 	var inSets int32
 	for _, set := range settings.NodeSets[:min(len(settings.NodeSets), validation.MaxNodeSets)] {
-		inSets += min(set.Replicas, validation.MaxReplicas)
+		inSets += min(ptr.Deref(set.Replicas, 0), validation.MaxReplicas)
 	}
 	settings.Replicas = cmp.Or(settings.Replicas, new(cmp.Or(max(inSets, 0), rules.Default)))
 	if !component.DefaultStorageSize.IsZero() {

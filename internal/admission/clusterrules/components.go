@@ -140,5 +140,5 @@ func isPastLimits(c component) bool {
 	isOutside := func(count *int32, least, most int32) bool { return count != nil && (*count < least || *count > most) }
 	return len(c.settings.Parameters) > validation.MaxParameters || len(c.settings.NodeSets) > validation.MaxNodeSets ||
 		isOutside(c.settings.Replicas, 1, validation.MaxReplicas) || isOutside(c.shards, 1, validation.MaxShards) ||
-		slices.ContainsFunc(c.settings.NodeSets, func(set v1alpha1.NodeSet) bool { return isOutside(&set.Replicas, 0, validation.MaxReplicas) })
+		slices.ContainsFunc(c.settings.NodeSets, func(set v1alpha1.NodeSet) bool { return isOutside(set.Replicas, 0, validation.MaxReplicas) })
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 
 	"github.com/ballast-db/ballast/internal/render"
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
@@ -57,7 +58,9 @@ func (r *review) checkNodeSets(c component, rules v1alpha1.ReplicaRules, subject
 	case len(sets) == 0 || rules.NodeSets == nil:
 	case *rules.NodeSets == 0:
 		r.Refuse(field.Forbidden(path, "there can be none for "+subject))
-	case len(sets) != int(*rules.NodeSets) || slices.ContainsFunc(sets, func(set v1alpha1.NodeSet) bool { return set.Replicas**rules.NodeSets != *c.settings.Replicas }):
+	case len(sets) != int(*rules.NodeSets) || slices.ContainsFunc(sets, func(set v1alpha1.NodeSet) bool {
+		return ptr.Deref(set.Replicas, 0)**rules.NodeSets != *c.settings.Replicas
+	}):
 		r.Refuse(field.Invalid(path, field.OmitValueType{}, fmt.Sprintf("must be none, or %d of one size with every member in one, for %s; the nearest is %d members in each",
 			*rules.NodeSets, subject, max(1, (*c.settings.Replicas+*rules.NodeSets/2) / *rules.NodeSets))))
 	}
@@ -71,7 +74,7 @@ func (r *review) checkShrinking(before *review) {
 			continue
 		}
 		old := before.components[i]
-		if c.shards != nil && old.shards != nil && *c.shards < *old.shards && c.placed.Job(v1alpha1.BeforeShardRemoval) == nil {
+		if c.shards != nil && old.shards != nil && *c.shards < *old.shards && c.placed.Job(v1alpha1.JobBeforeShardRemoval) == nil {
 			r.Refuse(field.Invalid(c.path.Child("shards"), *c.shards, fmt.Sprintf("must be at least %d, as definition %s cannot drain a shard", *old.shards, r.cluster.Spec.Definition)))
 		}
 		if c.definition.Replicas.GrowOnly {

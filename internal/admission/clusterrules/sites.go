@@ -9,6 +9,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 
 	"github.com/ballast-db/ballast/internal/admission/plugin"
 	"github.com/ballast-db/ballast/internal/render"
@@ -80,8 +81,8 @@ func (r *review) checkNodeSetFields(c component) {
 		if set.PrimaryPolicy != "" && render.IsLeaderless(c.definition) {
 			r.Refuse(field.Forbidden(path.Child("primaryPolicy"), fmt.Sprintf("the members of %s have no primary; leave it out", c.name)))
 		}
-		if set.StorageClassName != nil && c.definition.DefaultStorageSize.IsZero() {
-			r.Refuse(field.Forbidden(path.Child("storageClassName"), fmt.Sprintf("the members of %s keep nothing, and have no volumes; leave it out", c.name)))
+		if set.Storage.StorageClassName != nil && c.definition.DefaultStorageSize.IsZero() {
+			r.Refuse(field.Forbidden(path.Child("storage", "storageClassName"), fmt.Sprintf("the members of %s keep nothing, and have no volumes; leave it out", c.name)))
 		}
 	}
 }
@@ -96,8 +97,8 @@ func (r *review) checkSpread(c component) {
 	members := map[string]int32{home: total}
 	for _, set := range c.nodeSets() {
 		if set.Site != "" {
-			members["Site "+set.Site] += set.Replicas
-			members[home] -= set.Replicas
+			members["Site "+set.Site] += ptr.Deref(set.Replicas, 0)
+			members[home] -= ptr.Deref(set.Replicas, 0)
 		}
 	}
 	for _, place := range slices.Sorted(maps.Keys(members)) {

@@ -49,8 +49,8 @@ func checkDriverAccounts(listed []v1alpha1.SystemAccount, driver string, path *f
 		case made.Name == "" && !slices.ContainsFunc(listed, func(account v1alpha1.SystemAccount) bool { return account.Purpose == made.Purpose }):
 			errs = append(errs, field.Required(path, fmt.Sprintf("must list an account whose purpose is %s", made.Purpose)))
 		case made.Name == "" || slices.Contains(listed, made):
-		case made.Fixed:
-			errs = append(errs, field.Required(path, fmt.Sprintf("must list {name: %s, purpose: %s, fixed: true}, which the driver %s makes", made.Name, made.Purpose, driver)))
+		case made.FixedPassword:
+			errs = append(errs, field.Required(path, fmt.Sprintf("must list {name: %s, purpose: %s, fixedPassword: true}, which the driver %s makes", made.Name, made.Purpose, driver)))
 		default:
 			errs = append(errs, field.Required(path, fmt.Sprintf("must list {name: %s, purpose: %s}, which the driver %s makes", made.Name, made.Purpose, driver)))
 		}

@@ -61,6 +61,7 @@ func review(definition *ballast.ClusterDefinition) (plugin.Findings, error) {
 		findings.Refuse(checkNames(&spec.Topologies[i], specPath.Child("topologies").Index(i))...)
 	}
 	findings.Refuse(checkAccounts(&spec)...)
+	findings.Refuse(checkReplicaCases(&spec)...)
 	// Only what is otherwise sound can be rendered.
 	if len(findings.Errors) == 0 && len(validation.ValidateClusterDefinition(definition)) == 0 {
 		findings.Refuse(tryTemplates(definition.Name, &spec)...)

@@ -73,7 +73,7 @@ func (p *peer) about(ctx context.Context, step script.Step, pod string) error {
 func (p *peer) Admit(ctx context.Context, pod string) error { return p.about(ctx, script.Admit, pod) }
 
 func (p *peer) Enfranchise(ctx context.Context, pod string) error {
-	return p.about(ctx, script.Enfranchise, pod)
+	return p.about(ctx, script.MakeVoter, pod)
 }
 
 func (p *peer) Expel(ctx context.Context, pod string) error { return p.about(ctx, script.Expel, pod) }

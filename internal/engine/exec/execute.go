@@ -33,9 +33,9 @@ func execute(ctx context.Context, command script.Command, view script.View, more
 	invocation.Args, invocation.Stdin = append(invocation.Args, more.Words...), invocation.Stdin+more.Stdin
 	output, err := process.Output(ctx, commandOf(invocation))
 	switch err = more.Judge(err); {
-	case err == nil || matches(command.Tolerate, err):
+	case err == nil || matches(command.AlreadyDonePattern, err):
 		return output, nil
-	case matches(command.Refusal, err):
+	case matches(command.RefusalPattern, err):
 		return "", &engine.RefusalError{Message: err.Error()}
 	default:
 		return "", err

@@ -32,8 +32,8 @@ type Command struct {
 	Words []string
 	// Stdin is for a program to read.
 	Stdin string
-	// Tolerate matches a failure that means that there is nothing to do.
-	Tolerate *regexp.Regexp
+	// AlreadyDonePattern matches a failure that means that there is nothing to do.
+	AlreadyDonePattern *regexp.Regexp
 	// Match picks the lines of the answer that a list has, and its first group the part of them.
 	Match *regexp.Regexp
 }
@@ -54,10 +54,10 @@ func (w *word) UnmarshalJSON(data []byte) error {
 // UnmarshalJSON takes either form.
 func (c *Command) UnmarshalJSON(data []byte) (err error) {
 	var object struct {
-		Words    []word         `json:"words"`
-		Stdin    word           `json:"stdin"`
-		Tolerate *regexp.Regexp `json:"tolerate"`
-		Match    *regexp.Regexp `json:"match"`
+		Words              []word         `json:"words"`
+		Stdin              word           `json:"stdin"`
+		AlreadyDonePattern *regexp.Regexp `json:"alreadyDonePattern"`
+		Match              *regexp.Regexp `json:"match"`
 	}
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
@@ -69,7 +69,7 @@ func (c *Command) UnmarshalJSON(data []byte) (err error) {
 	if err == nil && len(object.Words) == 0 {
 		return errors.New("a command has no words")
 	}
-	*c = Command{Stdin: string(object.Stdin), Tolerate: object.Tolerate, Match: object.Match}
+	*c = Command{Stdin: string(object.Stdin), AlreadyDonePattern: object.AlreadyDonePattern, Match: object.Match}
 	for _, w := range object.Words {
 		c.Words = append(c.Words, string(w))
 	}
@@ -92,7 +92,7 @@ func Parse(statements ...string) ([]Command, error) {
 
 // Judge returns err, unless the command tolerates it.
 func (c Command) Judge(err error) error {
-	if err != nil && c.Tolerate != nil && c.Tolerate.MatchString(err.Error()) {
+	if err != nil && c.AlreadyDonePattern != nil && c.AlreadyDonePattern.MatchString(err.Error()) {
 		return nil
 	}
 	return err

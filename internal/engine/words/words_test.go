@@ -10,7 +10,7 @@ import (
 )
 
 func TestParse(t *testing.T) {
-	commands, err := Parse(`["a", ["b", "c"]] ["d"]`, `{"words": ["e"], "stdin": [">", "f"], "tolerate": "exists", "match": "^own:(.*)"}`)
+	commands, err := Parse(`["a", ["b", "c"]] ["d"]`, `{"words": ["e"], "stdin": [">", "f"], "alreadyDonePattern": "exists", "match": "^own:(.*)"}`)
 	require.NoError(t, err)
 	require.Len(t, commands, 3)
 	assert.Equal(t, []string{"a", "bc"}, commands[0].Words)

@@ -36,7 +36,7 @@ type BackupStatus struct {
 	StartTime      *metav1.Time
 	CompletionTime *metav1.Time
 	Duration       *metav1.Duration
-	Bytes          int64
+	CopiedBytes    int64
 	StoredBytes    int64
 	Location       string
 	Drill          *DrillStatus

@@ -32,16 +32,16 @@ type S3Bucket struct {
 
 // StoreSharing is the internal form of v1alpha1.StoreSharing.
 type StoreSharing struct {
-	Namespaces  []string
-	Reads       []StoreRead
-	RoleARN     string
-	STSEndpoint string
+	AllowedNamespaces []string
+	Reads             []StoreRead
+	RoleARN           string
+	STSEndpoint       string
 }
 
 // StoreRead is the internal form of v1alpha1.StoreRead.
 type StoreRead struct {
-	Namespace string
-	From      string
+	ReaderNamespace string
+	SourceNamespace string
 }
 
 // BackupStoreStatus is the internal form of v1alpha1.BackupStoreStatus.

@@ -51,13 +51,13 @@ const (
 
 // NodeSet is the internal form of v1alpha1.NodeSet.
 type NodeSet struct {
-	Name             string
-	Replicas         int32
-	Resources        corev1.ResourceRequirements
-	Pod              Placement
-	Site             string
-	StorageClassName *string
-	PrimaryPolicy    PrimaryPolicy
+	Name          string
+	Replicas      *int32
+	Resources     corev1.ResourceRequirements
+	Pod           Placement
+	Site          string
+	Storage       NodeSetStorage
+	PrimaryPolicy PrimaryPolicy
 }
 
 // PrimaryPolicy is the internal form of v1alpha1.PrimaryPolicy.
@@ -75,4 +75,9 @@ type Placement struct {
 	NodeSelector map[string]string
 	Affinity     *corev1.Affinity
 	Tolerations  []corev1.Toleration
+}
+
+// NodeSetStorage is the internal form of v1alpha1.NodeSetStorage.
+type NodeSetStorage struct {
+	StorageClassName *string
 }

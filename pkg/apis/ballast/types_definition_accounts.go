@@ -16,22 +16,22 @@ type AccountScope string
 
 // Values of the type above.
 const (
-	ScopePrimary     AccountScope = "Primary"
-	ScopeEveryMember AccountScope = "EveryMember"
+	AccountScopePrimary     AccountScope = "Primary"
+	AccountScopeEveryMember AccountScope = "EveryMember"
 )
 
 // PasswordPolicy is the internal form of v1alpha1.PasswordPolicy.
 type PasswordPolicy struct {
-	Length   int32
-	Symbols  string
-	Unusable string
+	Length          int32
+	Symbols         string
+	UnusablePattern string
 }
 
 // SystemAccount is the internal form of v1alpha1.SystemAccount.
 type SystemAccount struct {
-	Name    string
-	Purpose AccountPurpose
-	Fixed   bool
+	Name          string
+	Purpose       AccountPurpose
+	FixedPassword bool
 }
 
 // AccountPurpose is the internal form of v1alpha1.AccountPurpose.
@@ -39,10 +39,10 @@ type AccountPurpose string
 
 // Values of the type above.
 const (
-	PurposeAdmin       AccountPurpose = "Admin"
-	PurposeReplication AccountPurpose = "Replication"
-	PurposeMonitoring  AccountPurpose = "Monitoring"
-	PurposeBackup      AccountPurpose = "Backup"
+	AccountPurposeAdmin       AccountPurpose = "Admin"
+	AccountPurposeReplication AccountPurpose = "Replication"
+	AccountPurposeMonitoring  AccountPurpose = "Monitoring"
+	AccountPurposeBackup      AccountPurpose = "Backup"
 )
 
 // Statement is the internal form of v1alpha1.Statement.

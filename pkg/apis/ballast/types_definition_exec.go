@@ -18,15 +18,15 @@ const (
 
 // ExecCommand is the internal form of v1alpha1.ExecCommand.
 type ExecCommand struct {
-	Step     string
-	Args     []string
-	Env      []ExecVariable
-	Stdin    string
-	Output   string
-	HTTPGet  *ExecHTTPGet
-	Result   string
-	Tolerate string
-	Refusal  string
+	Step               string
+	Command            []string
+	Env                []ExecVariable
+	Stdin              string
+	Output             string
+	HTTPGet            *ExecHTTPGet
+	Result             string
+	AlreadyDonePattern string
+	RefusalPattern     string
 }
 
 // ExecVariable is the internal form of v1alpha1.ExecVariable.

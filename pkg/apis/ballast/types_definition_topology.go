@@ -26,26 +26,26 @@ type ShardRules struct {
 
 // LifecycleJob is the internal form of v1alpha1.LifecycleJob.
 type LifecycleJob struct {
-	When  Moment
+	When  JobTrigger
 	Steps []JobStep
 }
 
-// Moment is the internal form of v1alpha1.Moment.
-type Moment string
+// JobTrigger is the internal form of v1alpha1.JobTrigger.
+type JobTrigger string
 
 // JobStep is the internal form of v1alpha1.JobStep.
 type JobStep struct {
-	Args        []string
-	Statement   string
-	AwaitEmpty  string
-	AlreadyDone string
-	PerBatch    bool
+	Command            []string
+	Statement          string
+	AwaitEmpty         string
+	AlreadyDonePattern string
+	PerBatch           bool
 }
 
-// The values of Moment are documented in v1alpha1.
+// The values of JobTrigger are documented in v1alpha1.
 const (
-	AfterFirstStart    Moment = "AfterFirstStart"
-	AfterScaleOut      Moment = "AfterScaleOut"
-	BeforeScaleIn      Moment = "BeforeScaleIn"
-	BeforeShardRemoval Moment = "BeforeShardRemoval"
+	JobAfterFirstStart    JobTrigger = "AfterFirstStart"
+	JobAfterScaleOut      JobTrigger = "AfterScaleOut"
+	JobBeforeScaleIn      JobTrigger = "BeforeScaleIn"
+	JobBeforeShardRemoval JobTrigger = "BeforeShardRemoval"
 )

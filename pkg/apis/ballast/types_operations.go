@@ -43,7 +43,7 @@ type RebuildSpec struct {
 
 // RebuildStatus is the internal form of v1alpha1.RebuildStatus.
 type RebuildStatus struct {
-	Claim string
+	ClaimName string
 }
 
 // +k8s:deepcopy-gen:interfaces=k8s.io/apimachinery/pkg/runtime.Object

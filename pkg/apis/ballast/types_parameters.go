@@ -74,7 +74,7 @@ type ParameterChange string
 
 // The values are documented in v1alpha1.
 const (
-	ChangeReload  ParameterChange = "Reload"
-	ChangeRestart ParameterChange = "Restart"
-	ChangeRefused ParameterChange = "Refused"
+	ParameterChangeReload  ParameterChange = "Reload"
+	ParameterChangeRestart ParameterChange = "Restart"
+	ParameterChangeRefused ParameterChange = "Refused"
 )

@@ -102,6 +102,8 @@ func ForKind(kind schema.GroupVersionKind) interface{} {
 		return &ballastv1alpha1.NetworkPolicyApplyConfiguration{}
 	case v1alpha1.SchemeGroupVersion.WithKind("NodeSet"):
 		return &ballastv1alpha1.NodeSetApplyConfiguration{}
+	case v1alpha1.SchemeGroupVersion.WithKind("NodeSetStorage"):
+		return &ballastv1alpha1.NodeSetStorageApplyConfiguration{}
 	case v1alpha1.SchemeGroupVersion.WithKind("ParameterDefinition"):
 		return &ballastv1alpha1.ParameterDefinitionApplyConfiguration{}
 	case v1alpha1.SchemeGroupVersion.WithKind("ParameterSchema"):

@@ -60,7 +60,7 @@ func generatedDefinitions(ref common.ReferenceCallback) map[string]common.OpenAP
 		v1alpha1.CredentialsSpec{}.OpenAPIModelName():                     schema_pkg_apis_ballast_v1alpha1_CredentialsSpec(ref),
 		v1alpha1.CredentialsStatus{}.OpenAPIModelName():                   schema_pkg_apis_ballast_v1alpha1_CredentialsStatus(ref),
 		v1alpha1.Database{}.OpenAPIModelName():                            schema_pkg_apis_ballast_v1alpha1_Database(ref),
-		v1alpha1.DiskUse{}.OpenAPIModelName():                             schema_pkg_apis_ballast_v1alpha1_DiskUse(ref),
+		v1alpha1.DiskUsage{}.OpenAPIModelName():                           schema_pkg_apis_ballast_v1alpha1_DiskUsage(ref),
 		v1alpha1.DrillStatus{}.OpenAPIModelName():                         schema_pkg_apis_ballast_v1alpha1_DrillStatus(ref),
 		v1alpha1.ExecCommand{}.OpenAPIModelName():                         schema_pkg_apis_ballast_v1alpha1_ExecCommand(ref),
 		v1alpha1.ExecDefinition{}.OpenAPIModelName():                      schema_pkg_apis_ballast_v1alpha1_ExecDefinition(ref),
@@ -85,6 +85,7 @@ func generatedDefinitions(ref common.ReferenceCallback) map[string]common.OpenAP
 		v1alpha1.Mount{}.OpenAPIModelName():                               schema_pkg_apis_ballast_v1alpha1_Mount(ref),
 		v1alpha1.NetworkPolicy{}.OpenAPIModelName():                       schema_pkg_apis_ballast_v1alpha1_NetworkPolicy(ref),
 		v1alpha1.NodeSet{}.OpenAPIModelName():                             schema_pkg_apis_ballast_v1alpha1_NodeSet(ref),
+		v1alpha1.NodeSetStorage{}.OpenAPIModelName():                      schema_pkg_apis_ballast_v1alpha1_NodeSetStorage(ref),
 		v1alpha1.ParameterDefinition{}.OpenAPIModelName():                 schema_pkg_apis_ballast_v1alpha1_ParameterDefinition(ref),
 		v1alpha1.ParameterSchema{}.OpenAPIModelName():                     schema_pkg_apis_ballast_v1alpha1_ParameterSchema(ref),
 		v1alpha1.PasswordPolicy{}.OpenAPIModelName():                      schema_pkg_apis_ballast_v1alpha1_PasswordPolicy(ref),
@@ -681,7 +682,6 @@ func schema_pkg_apis_ballast_v1alpha1_AccountRules(ref common.ReferenceCallback)
 						},
 					},
 				},
-				Required: []string{"system", "statements"},
 			},
 		},
 		Dependencies: []string{
@@ -858,7 +858,7 @@ func schema_pkg_apis_ballast_v1alpha1_BackupPolicy(ref common.ReferenceCallback)
 					},
 					"retention": {
 						SchemaProps: spec.SchemaProps{
-							Description: "retention is how far back the Cluster can be restored, such as \"14d\" or \"12h\". After each backup, what is not needed for that is removed from the store. When it is not set, nothing is ever removed.",
+							Description: "retention is how far back the Cluster can be restored, such as \"14d\". The unit is w, d, h, min or s. After each backup, what is not needed for that is removed from the store. When it is not set, nothing is ever removed.",
 							Type:        []string{"string"},
 							Format:      "",
 						},
@@ -968,9 +968,9 @@ func schema_pkg_apis_ballast_v1alpha1_BackupStatus(ref common.ReferenceCallback)
 							Ref:         ref(metav1.Duration{}.OpenAPIModelName()),
 						},
 					},
-					"bytes": {
+					"copiedBytes": {
 						SchemaProps: spec.SchemaProps{
-							Description: "bytes is how much data has been copied so far.",
+							Description: "copiedBytes is how much data has been copied so far.",
 							Type:        []string{"integer"},
 							Format:      "int64",
 						},
@@ -1388,7 +1388,7 @@ func schema_pkg_apis_ballast_v1alpha1_ClusterComponent(ref common.ReferenceCallb
 				Properties: map[string]spec.Schema{
 					"name": {
 						SchemaProps: spec.SchemaProps{
-							Description: "name is the component's name in the definition.",
+							Description: "name is the component's name in the topology.",
 							Default:     "",
 							Type:        []string{"string"},
 							Format:      "",
@@ -1919,7 +1919,7 @@ func schema_pkg_apis_ballast_v1alpha1_ClusterSpec(ref common.ReferenceCallback) 
 	return common.OpenAPIDefinition{
 		Schema: spec.Schema{
 			SchemaProps: spec.SchemaProps{
-				Description: "ClusterSpec describes a database. Only definition is required.",
+				Description: "ClusterSpec describes a database. Only definition is required. Its replicas, nodeSets, storage, resources, parameters, pod and services describe the topology's main component.",
 				Type:        []string{"object"},
 				Properties: map[string]spec.Schema{
 					"definition": {
@@ -2035,7 +2035,7 @@ func schema_pkg_apis_ballast_v1alpha1_ClusterSpec(ref common.ReferenceCallback) 
 							},
 						},
 						SchemaProps: spec.SchemaProps{
-							Description: "components describes the topology's other components. Those left out get their defaults.",
+							Description: "components describes the topology's other components. Those left out get their defaults. An update that leaves out replicas, shards, storage.size or storage.storageClassName keeps what they were.",
 							Type:        []string{"array"},
 							Items: &spec.SchemaOrArray{
 								Schema: &spec.Schema{
@@ -2107,7 +2107,7 @@ func schema_pkg_apis_ballast_v1alpha1_ClusterSpec(ref common.ReferenceCallback) 
 					},
 					"networkPolicy": {
 						SchemaProps: spec.SchemaProps{
-							Description: "networkPolicy has Ballast make a NetworkPolicy that admits only the members, Ballast, and the clients that it names.",
+							Description: "networkPolicy has Ballast make a NetworkPolicy that admits only the members, Ballast, and the clients that it names. It cannot go with a node set in a Site.",
 							Ref:         ref(v1alpha1.NetworkPolicy{}.OpenAPIModelName()),
 						},
 					},
@@ -2162,7 +2162,7 @@ func schema_pkg_apis_ballast_v1alpha1_ClusterSpec(ref common.ReferenceCallback) 
 					},
 					"restore": {
 						SchemaProps: spec.SchemaProps{
-							Description: "restore fills the new Cluster from a store. It cannot be changed.",
+							Description: "restore fills the new Cluster from a store. It cannot be changed, and cannot go with import. Whoever sets it must be allowed to read the Secret \"<name>-system\".",
 							Ref:         ref(v1alpha1.RestoreSource{}.OpenAPIModelName()),
 						},
 					},
@@ -2592,7 +2592,7 @@ func schema_pkg_apis_ballast_v1alpha1_ComponentDefinition(ref common.ReferenceCa
 					},
 					"driver": {
 						SchemaProps: spec.SchemaProps{
-							Description: "driver names the part of the agent that knows how to run this engine, such as \"postgresql\". The driver \"exec\" knows none, and runs the commands in exec.",
+							Description: "driver names the part of the agent that knows how to run this engine: \"postgresql\", \"mysql\", \"valkey\", \"mongodb\", or for members with no primary \"mongos\" or \"mysql-front\". The driver \"exec\" knows none, and runs the commands in exec.",
 							Default:     "",
 							Type:        []string{"string"},
 							Format:      "",
@@ -3138,7 +3138,7 @@ func schema_pkg_apis_ballast_v1alpha1_Database(ref common.ReferenceCallback) com
 					"extensions": {
 						VendorExtensible: spec.VendorExtensible{
 							Extensions: spec.Extensions{
-								"x-kubernetes-list-type": "atomic",
+								"x-kubernetes-list-type": "set",
 							},
 						},
 						SchemaProps: spec.SchemaProps{
@@ -3161,11 +3161,11 @@ func schema_pkg_apis_ballast_v1alpha1_Database(ref common.ReferenceCallback) com
 	}
 }
 
-func schema_pkg_apis_ballast_v1alpha1_DiskUse(ref common.ReferenceCallback) common.OpenAPIDefinition {
+func schema_pkg_apis_ballast_v1alpha1_DiskUsage(ref common.ReferenceCallback) common.OpenAPIDefinition {
 	return common.OpenAPIDefinition{
 		Schema: spec.Schema{
 			SchemaProps: spec.SchemaProps{
-				Description: "DiskUse says how full a file system is.",
+				Description: "DiskUsage says how full a file system is.",
 				Type:        []string{"object"},
 				Properties: map[string]spec.Schema{
 					"usedBytes": {
@@ -3238,20 +3238,20 @@ func schema_pkg_apis_ballast_v1alpha1_ExecCommand(ref common.ReferenceCallback) 
 				Properties: map[string]spec.Schema{
 					"step": {
 						SchemaProps: spec.SchemaProps{
-							Description: "step is the step's name, such as \"Start\".",
+							Description: "step is the step's name, such as \"Start\", \"Observe\" or \"Promote\". A definition that lacks one is told which.",
 							Default:     "",
 							Type:        []string{"string"},
 							Format:      "",
 						},
 					},
-					"args": {
+					"command": {
 						VendorExtensible: spec.VendorExtensible{
 							Extensions: spec.Extensions{
 								"x-kubernetes-list-type": "atomic",
 							},
 						},
 						SchemaProps: spec.SchemaProps{
-							Description: "args are the program and its arguments, each a Go text/template. One that comes to nothing is left out, and if that is the program, so is the command. None may have a password.",
+							Description: "command is the program and its arguments, each a Go text/template. One that comes to nothing is left out, and if that is the program, so is the command. None may have a password.",
 							Type:        []string{"array"},
 							Items: &spec.SchemaOrArray{
 								Schema: &spec.Schema{
@@ -3308,16 +3308,16 @@ func schema_pkg_apis_ballast_v1alpha1_ExecCommand(ref common.ReferenceCallback) 
 							Format:      "",
 						},
 					},
-					"tolerate": {
+					"alreadyDonePattern": {
 						SchemaProps: spec.SchemaProps{
-							Description: "tolerate is a regular expression. A failure whose last line it matches means that there was nothing to do.",
+							Description: "alreadyDonePattern is a regular expression. A failure whose last line it matches means that there was nothing to do.",
 							Type:        []string{"string"},
 							Format:      "",
 						},
 					},
-					"refusal": {
+					"refusalPattern": {
 						SchemaProps: spec.SchemaProps{
-							Description: "refusal, in the steps Login and Statement, is a regular expression. A failure whose last line it matches holds up one account, and is not tried again at once.",
+							Description: "refusalPattern, in the steps Login and Statement, is a regular expression. A failure whose last line it matches holds up one account, and is not tried again at once.",
 							Type:        []string{"string"},
 							Format:      "",
 						},
@@ -3507,7 +3507,7 @@ func schema_pkg_apis_ballast_v1alpha1_FailoverSpec(ref common.ReferenceCallback)
 					},
 					"component": {
 						SchemaProps: spec.SchemaProps{
-							Description: "component is the one that needs a primary. Defaults to the main component.",
+							Description: "component is the one that needs a primary, or a shard such as \"shard-0\". Defaults to the main component.",
 							Type:        []string{"string"},
 							Format:      "",
 						},
@@ -3590,7 +3590,7 @@ func schema_pkg_apis_ballast_v1alpha1_ImportSource(ref common.ReferenceCallback)
 				Properties: map[string]spec.Schema{
 					"secretName": {
 						SchemaProps: spec.SchemaProps{
-							Description: "secretName names a Secret with the keys host, port, username, password and database, as a Cluster's own \"<name>-app\" has. That database becomes the application's. With the key ca.crt, the server's certificate must be from that authority.",
+							Description: "secretName names a Secret with the keys host, port, username, password and database, as a Cluster's own \"<name>-app\" has. That database becomes the application's. With the key ca.crt, the server's certificate must be from that authority. Whoever sets it must be allowed to read it.",
 							Default:     "",
 							Type:        []string{"string"},
 							Format:      "",
@@ -3633,17 +3633,17 @@ func schema_pkg_apis_ballast_v1alpha1_JobStep(ref common.ReferenceCallback) comm
 	return common.OpenAPIDefinition{
 		Schema: spec.Schema{
 			SchemaProps: spec.SchemaProps{
-				Description: "JobStep has one of args, statement and awaitEmpty. Each is a template that sees what a config file's does, and the Job's members.",
+				Description: "JobStep has one of command, statement and awaitEmpty. Each is a template that sees what a config file's does, and the Job's members.",
 				Type:        []string{"object"},
 				Properties: map[string]spec.Schema{
-					"args": {
+					"command": {
 						VendorExtensible: spec.VendorExtensible{
 							Extensions: spec.Extensions{
 								"x-kubernetes-list-type": "atomic",
 							},
 						},
 						SchemaProps: spec.SchemaProps{
-							Description: "args are a program in the component's image, and its arguments. No shell reads them.",
+							Description: "command is a program in the component's image, and its arguments. No shell reads them.",
 							Type:        []string{"array"},
 							Items: &spec.SchemaOrArray{
 								Schema: &spec.Schema{
@@ -3669,9 +3669,9 @@ func schema_pkg_apis_ballast_v1alpha1_JobStep(ref common.ReferenceCallback) comm
 							Format:      "",
 						},
 					},
-					"alreadyDone": {
+					"alreadyDonePattern": {
 						SchemaProps: spec.SchemaProps{
-							Description: "alreadyDone is a regular expression. A failure whose message or output it matches counts as success.",
+							Description: "alreadyDonePattern is a regular expression. A failure whose message or output it matches counts as success.",
 							Type:        []string{"string"},
 							Format:      "",
 						},
@@ -4120,7 +4120,7 @@ func schema_pkg_apis_ballast_v1alpha1_MemberStatus(ref common.ReferenceCallback)
 					"disk": {
 						SchemaProps: spec.SchemaProps{
 							Description: "disk is the use of its volume's file system.",
-							Ref:         ref(v1alpha1.DiskUse{}.OpenAPIModelName()),
+							Ref:         ref(v1alpha1.DiskUsage{}.OpenAPIModelName()),
 						},
 					},
 				},
@@ -4128,7 +4128,7 @@ func schema_pkg_apis_ballast_v1alpha1_MemberStatus(ref common.ReferenceCallback)
 			},
 		},
 		Dependencies: []string{
-			v1alpha1.DiskUse{}.OpenAPIModelName()},
+			v1alpha1.DiskUsage{}.OpenAPIModelName()},
 	}
 }
 
@@ -4171,7 +4171,7 @@ func schema_pkg_apis_ballast_v1alpha1_Mount(ref common.ReferenceCallback) common
 				Properties: map[string]spec.Schema{
 					"mountPath": {
 						SchemaProps: spec.SchemaProps{
-							Description: "mountPath is the absolute path of the directory. It cannot be in /ballast.",
+							Description: "mountPath is the absolute path of the directory. It cannot overlap another mount, the volume, or a directory that the agent needs, such as /ballast.",
 							Default:     "",
 							Type:        []string{"string"},
 							Format:      "",
@@ -4267,7 +4267,6 @@ func schema_pkg_apis_ballast_v1alpha1_NodeSet(ref common.ReferenceCallback) comm
 					"replicas": {
 						SchemaProps: spec.SchemaProps{
 							Description: "replicas is how many of the component's members are in the set.",
-							Default:     0,
 							Type:        []string{"integer"},
 							Format:      "int32",
 						},
@@ -4293,16 +4292,16 @@ func schema_pkg_apis_ballast_v1alpha1_NodeSet(ref common.ReferenceCallback) comm
 							Format:      "",
 						},
 					},
-					"storageClassName": {
+					"storage": {
 						SchemaProps: spec.SchemaProps{
-							Description: "storageClassName takes the place of the component's. It cannot be changed.",
-							Type:        []string{"string"},
-							Format:      "",
+							Description: "storage describes the set's volumes. They have the size of the component's others.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.NodeSetStorage{}.OpenAPIModelName()),
 						},
 					},
 					"primaryPolicy": {
 						SchemaProps: spec.SchemaProps{
-							Description: "primaryPolicy says whether the set's members may be the primary. They may when it is empty.\n\nPossible enum values:\n - `\"Allowed\"` means that they may.\n - `\"Never\"` means that they vote and serve reads, and that writes are never moved to them. One leads only to pass its log on, and the write Service then reaches nobody.\n - `\"Preferred\"` means that the primary is one of them whenever one is fit to be.",
+							Description: "primaryPolicy says whether the set's members may be the primary. They may when it is empty. A component with no primary takes none.\n\nPossible enum values:\n - `\"Allowed\"` means that they may.\n - `\"Never\"` means that they vote and serve reads, and that writes are never moved to them. One leads only to pass its log on, and the write Service then reaches nobody.\n - `\"Preferred\"` means that the primary is one of them whenever one is fit to be.",
 							Type:        []string{"string"},
 							Format:      "",
 							Enum:        []interface{}{"Allowed", "Never", "Preferred"},
@@ -4313,7 +4312,27 @@ func schema_pkg_apis_ballast_v1alpha1_NodeSet(ref common.ReferenceCallback) comm
 			},
 		},
 		Dependencies: []string{
-			v1alpha1.Placement{}.OpenAPIModelName(), corev1.ResourceRequirements{}.OpenAPIModelName()},
+			v1alpha1.NodeSetStorage{}.OpenAPIModelName(), v1alpha1.Placement{}.OpenAPIModelName(), corev1.ResourceRequirements{}.OpenAPIModelName()},
+	}
+}
+
+func schema_pkg_apis_ballast_v1alpha1_NodeSetStorage(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "NodeSetStorage describes the volumes of a node set.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"storageClassName": {
+						SchemaProps: spec.SchemaProps{
+							Description: "storageClassName takes the place of the component's. It cannot be changed.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+			},
+		},
 	}
 }
 
@@ -4608,9 +4627,9 @@ func schema_pkg_apis_ballast_v1alpha1_PasswordPolicy(ref common.ReferenceCallbac
 							Format:      "",
 						},
 					},
-					"unusable": {
+					"unusablePattern": {
 						SchemaProps: spec.SchemaProps{
-							Description: "unusable is a regular expression. A password from a user's Secret in which it matches is refused, as the engine would not take it whole.",
+							Description: "unusablePattern is a regular expression. A password from a user's Secret in which it matches is refused, as the engine would not take it whole.",
 							Type:        []string{"string"},
 							Format:      "",
 						},
@@ -4646,7 +4665,7 @@ func schema_pkg_apis_ballast_v1alpha1_PasswordRotation(ref common.ReferenceCallb
 					"accounts": {
 						VendorExtensible: spec.VendorExtensible{
 							Extensions: spec.Extensions{
-								"x-kubernetes-list-type": "atomic",
+								"x-kubernetes-list-type": "set",
 							},
 						},
 						SchemaProps: spec.SchemaProps{
@@ -5102,7 +5121,7 @@ func schema_pkg_apis_ballast_v1alpha1_PodSettings(ref common.ReferenceCallback) 
 					},
 					"securityContext": {
 						SchemaProps: spec.SchemaProps{
-							Description: "securityContext overrides Ballast's, field by field. The empty one, {}, leaves the user and group ids to the platform, as OpenShift needs. Whoever sets one with fields must be allowed to create pods.",
+							Description: "securityContext overrides Ballast's, field by field. The empty one, {}, leaves the user and group ids to the platform, as OpenShift needs. runAsUser cannot be 0. Whoever sets one with fields must be allowed to create pods.",
 							Ref:         ref(corev1.PodSecurityContext{}.OpenAPIModelName()),
 						},
 					},
@@ -5270,9 +5289,9 @@ func schema_pkg_apis_ballast_v1alpha1_RebuildStatus(ref common.ReferenceCallback
 				Description: "RebuildStatus says what a rebuild deletes.",
 				Type:        []string{"object"},
 				Properties: map[string]spec.Schema{
-					"claim": {
+					"claimName": {
 						SchemaProps: spec.SchemaProps{
-							Description: "claim is the PersistentVolumeClaim that is replaced.",
+							Description: "claimName names the PersistentVolumeClaim that is replaced.",
 							Type:        []string{"string"},
 							Format:      "",
 						},
@@ -5652,7 +5671,7 @@ func schema_pkg_apis_ballast_v1alpha1_RestoreSource(ref common.ReferenceCallback
 					},
 					"time": {
 						SchemaProps: spec.SchemaProps{
-							Description: "time is the moment to restore to, with its zone, such as \"2026-12-01T09:30:00Z\". All that was committed by then is restored.",
+							Description: "time is the moment to restore to, with its zone, such as \"2026-12-01T09:30:00Z\". All that was committed by then is restored. It cannot go with backup.",
 							Type:        []string{"string"},
 							Format:      "",
 						},
@@ -5742,7 +5761,7 @@ func schema_pkg_apis_ballast_v1alpha1_S3Bucket(ref common.ReferenceCallback) com
 					},
 					"credentialsSecretName": {
 						SchemaProps: spec.SchemaProps{
-							Description: "credentialsSecretName names a Secret with the keys AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY. When it is not set, each Cluster's pods use the identity of their ServiceAccount.",
+							Description: "credentialsSecretName names a Secret with the keys AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and optionally AWS_SESSION_TOKEN. When it is not set, each Cluster's pods use the identity of their ServiceAccount.",
 							Type:        []string{"string"},
 							Format:      "",
 						},
@@ -5870,14 +5889,14 @@ func schema_pkg_apis_ballast_v1alpha1_Services(ref common.ReferenceCallback) com
 				Properties: map[string]spec.Schema{
 					"write": {
 						SchemaProps: spec.SchemaProps{
-							Description: "write is the Service that reaches the primary.",
+							Description: "write is the Service that reaches the primary, or every member of a component that has none.",
 							Default:     map[string]interface{}{},
 							Ref:         ref(v1alpha1.ServiceSettings{}.OpenAPIModelName()),
 						},
 					},
 					"read": {
 						SchemaProps: spec.SchemaProps{
-							Description: "read is the Service that reaches the replicas.",
+							Description: "read is the Service that reaches the replicas, or every member of a component that has no primary.",
 							Default:     map[string]interface{}{},
 							Ref:         ref(v1alpha1.ServiceSettings{}.OpenAPIModelName()),
 						},
@@ -6205,24 +6224,24 @@ func schema_pkg_apis_ballast_v1alpha1_StoreRead(ref common.ReferenceCallback) co
 				Description: "StoreRead lets one namespace read the backups of another.",
 				Type:        []string{"object"},
 				Properties: map[string]spec.Schema{
-					"namespace": {
+					"readerNamespace": {
 						SchemaProps: spec.SchemaProps{
-							Description: "namespace is the one that may read.",
+							Description: "readerNamespace is the one that may read.",
 							Default:     "",
 							Type:        []string{"string"},
 							Format:      "",
 						},
 					},
-					"from": {
+					"sourceNamespace": {
 						SchemaProps: spec.SchemaProps{
-							Description: "from is the one whose backups it may read.",
+							Description: "sourceNamespace is the one whose backups it may read.",
 							Default:     "",
 							Type:        []string{"string"},
 							Format:      "",
 						},
 					},
 				},
-				Required: []string{"namespace", "from"},
+				Required: []string{"readerNamespace", "sourceNamespace"},
 			},
 		},
 	}
@@ -6264,14 +6283,14 @@ func schema_pkg_apis_ballast_v1alpha1_StoreSharing(ref common.ReferenceCallback)
 				Description: "StoreSharing says which other namespaces may use a store.",
 				Type:        []string{"object"},
 				Properties: map[string]spec.Schema{
-					"namespaces": {
+					"allowedNamespaces": {
 						VendorExtensible: spec.VendorExtensible{
 							Extensions: spec.Extensions{
 								"x-kubernetes-list-type": "set",
 							},
 						},
 						SchemaProps: spec.SchemaProps{
-							Description: "namespaces are names, or patterns such as \"team-*\".",
+							Description: "allowedNamespaces are names, or patterns such as \"team-*\".",
 							Type:        []string{"array"},
 							Items: &spec.SchemaOrArray{
 								Schema: &spec.Schema{
@@ -6316,7 +6335,7 @@ func schema_pkg_apis_ballast_v1alpha1_StoreSharing(ref common.ReferenceCallback)
 						},
 					},
 				},
-				Required: []string{"namespaces"},
+				Required: []string{"allowedNamespaces"},
 			},
 		},
 		Dependencies: []string{
@@ -6452,9 +6471,9 @@ func schema_pkg_apis_ballast_v1alpha1_SystemAccount(ref common.ReferenceCallback
 							Enum:        []interface{}{"Admin", "Backup", "Monitoring", "Replication"},
 						},
 					},
-					"fixed": {
+					"fixedPassword": {
 						SchemaProps: spec.SchemaProps{
-							Description: "fixed says that the engine cannot take a new password for the account, which is so never rotated.",
+							Description: "fixedPassword says that the engine cannot take a new password for the account, which is so never rotated.",
 							Type:        []string{"boolean"},
 							Format:      "",
 						},

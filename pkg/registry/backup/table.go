@@ -27,10 +27,10 @@ var columns = table.Columns[*ballast.Backup]{
 }
 
 func size(backup *ballast.Backup) string {
-	if backup.Status.Bytes == 0 {
+	if backup.Status.CopiedBytes == 0 {
 		return ""
 	}
-	return strings.ReplaceAll(humanize.IBytes(uint64(backup.Status.Bytes)), " ", "")
+	return strings.ReplaceAll(humanize.IBytes(uint64(backup.Status.CopiedBytes)), " ", "")
 }
 
 func duration(backup *ballast.Backup) string {

@@ -50,7 +50,7 @@ func TestTwoLives(t *testing.T) {
 	assert.Contains(t, k.Get(t, "backup/idle", "{.metadata.annotations}"), first.Location, "a Backup that is replaced is not taken again")
 	k.Run(t, "delete", "db/shop", "backup/idle")
 	assert.Positive(t, first.StoredBytes)
-	assert.Greater(t, first.Bytes, first.StoredBytes)
+	assert.Greater(t, first.CopiedBytes, first.StoredBytes)
 
 	k.Apply(t, single("shop", "postgresql", "backup: {store: s3, retention: 1s}"))
 	k.AwaitReady(t, "shop")

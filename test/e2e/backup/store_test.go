@@ -40,7 +40,7 @@ func TestSharedStore(t *testing.T) {
 	restored := single("copy", "postgresql", "restore: {"+shared+", cluster: shop, namespace: "+tenant.Namespace+"}")
 	assert.Contains(t, refusal(t, other, restored), "shares no BackupStore s3 with namespace "+other.Namespace)
 
-	edit(t, platform, "backupstore/s3", "sharing: {namespaces: ["+tenant.Namespace+", "+other.Namespace[:len(other.Namespace)-1]+"*]}")
+	edit(t, platform, "backupstore/s3", "sharing: {allowedNamespaces: ["+tenant.Namespace+", "+other.Namespace[:len(other.Namespace)-1]+"*]}")
 	platform.Await(t, "backupstore/s3", "{.status.observedGeneration} "+readyStatus, "2 True")
 	tenant.Apply(t, single("shop", "postgresql", "backup: {"+shared+"}"))
 	tenant.AwaitReady(t, "shop")
@@ -51,7 +51,7 @@ func TestSharedStore(t *testing.T) {
 	assert.False(t, strings.Contains(visible+tenant.Run(t, "logs", "shop-0", "-c", "database"), secret), "the tenant has the store's key") //nolint:testifylint // Contains would print it all.
 	assert.Contains(t, refusal(t, other, restored), "does not let namespace "+other.Namespace+" read the backups of "+tenant.Namespace)
 
-	edit(t, platform, "backupstore/s3", "sharing: {reads: [{namespace: "+other.Namespace+", from: "+tenant.Namespace+"}]}")
+	edit(t, platform, "backupstore/s3", "sharing: {reads: [{readerNamespace: "+other.Namespace+", sourceNamespace: "+tenant.Namespace+"}]}")
 	lab.Eventually(t, func(c *assert.CollectT) { assert.NoError(c, other.Stdin(restored).Try("create", "-f", "-").Err) })
 	assert.Equal(t, "mine", notes(t, other, "copy"))
 }

@@ -29,7 +29,7 @@ func requestsAreChecked(t *testing.T, r *faults.PostgresRig) {
 	r.AwaitEvent(t, "a rebuild of shop-0: it is the primary")
 
 	assert.Contains(t, r.Post("switchover?dryRun=All", member("shop-2")).Stdout, `"status":{"from":"shop-0","to":"shop-2"}`)
-	assert.Contains(t, r.Post("rebuild?dryRun=All", member("shop-2")).Stdout, `"status":{"claim":"data-shop-2"}`)
+	assert.Contains(t, r.Post("rebuild?dryRun=All", member("shop-2")).Stdout, `"status":{"claimName":"data-shop-2"}`)
 	r.AwaitWrite(t)
 	assert.EqualValues(t, 1, r.Epoch())
 	assert.Empty(t, r.Get(t, "pvc/data-shop-2", `{.metadata.annotations.ballast\.dev/rebuild}`))

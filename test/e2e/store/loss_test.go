@@ -145,7 +145,7 @@ func (in *installation) waitsForCopy(t *testing.T) {
 	system.Await(t, "quota/none", "{.status.hard.secrets}", "0")
 	defer system.Try("delete", "quota/none")
 	in.Apply(t, fixture.PendingCluster("unsafe", 1))
-	assert.Contains(t, in.AwaitFault(t, "unsafe", "NotCopied"), "exceeded quota")
+	assert.Contains(t, in.AwaitFault(t, "unsafe", "RecoveryCopyFailing"), "exceeded quota")
 	assert.Empty(t, in.Run(t, "get", "statefulsets,secrets,services", "-l", "ballast.dev/cluster=unsafe", "-o", "name"))
 
 	system.Run(t, "delete", "quota/none")

@@ -30,7 +30,7 @@ func platformStore(t *testing.T, endpoint string) (*stores.Broker, *v1alpha1.Bac
 	broker.AllowLocal = true
 	return broker, &v1alpha1.BackupStore{ObjectMeta: secret.ObjectMeta, Spec: v1alpha1.BackupStoreSpec{
 		S3:      v1alpha1.S3Bucket{Endpoint: endpoint, Bucket: bucketName, Prefix: config(t).Prefix, CredentialsSecretName: "keys"},
-		Sharing: &v1alpha1.StoreSharing{Namespaces: []string{"*"}, Reads: []v1alpha1.StoreRead{{Namespace: "staging", From: "team"}}},
+		Sharing: &v1alpha1.StoreSharing{AllowedNamespaces: []string{"*"}, Reads: []v1alpha1.StoreRead{{ReaderNamespace: "staging", SourceNamespace: "team"}}},
 	}}
 }
 

@@ -50,7 +50,7 @@ func (c *TopologyComponent) Predecessors() []string {
 }
 
 // Job returns the Job for that moment, or nil.
-func (c *TopologyComponent) Job(when Moment) *LifecycleJob {
+func (c *TopologyComponent) Job(when JobTrigger) *LifecycleJob {
 	return find(c.Jobs, func(job LifecycleJob) bool { return job.When == when })
 }
 

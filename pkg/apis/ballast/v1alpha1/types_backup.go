@@ -64,9 +64,9 @@ type BackupStatus struct {
 	// duration is how long that took.
 	// +optional
 	Duration *metav1.Duration `json:"duration,omitempty"`
-	// bytes is how much data has been copied so far.
+	// copiedBytes is how much data has been copied so far.
 	// +optional
-	Bytes int64 `json:"bytes,omitempty"`
+	CopiedBytes int64 `json:"copiedBytes,omitempty"`
 	// storedBytes is how much room that takes in the store.
 	// +optional
 	StoredBytes int64 `json:"storedBytes,omitempty"`

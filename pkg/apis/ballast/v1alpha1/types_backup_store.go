@@ -49,7 +49,8 @@ type S3Bucket struct {
 	// region is the bucket's. When it is not set, the store is asked.
 	// +optional
 	Region string `json:"region,omitempty"`
-	// credentialsSecretName names a Secret with the keys AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY. When it
+	// credentialsSecretName names a Secret with the keys AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and
+	// optionally AWS_SESSION_TOKEN. When it
 	// is not set, each Cluster's pods use the identity of their ServiceAccount.
 	// +optional
 	CredentialsSecretName string `json:"credentialsSecretName,omitempty"`
@@ -60,10 +61,10 @@ type S3Bucket struct {
 
 // StoreSharing says which other namespaces may use a store.
 type StoreSharing struct {
-	// namespaces are names, or patterns such as "team-*".
+	// allowedNamespaces are names, or patterns such as "team-*".
 	// +required
 	// +listType=set
-	Namespaces []string `json:"namespaces"`
+	AllowedNamespaces []string `json:"allowedNamespaces"`
 	// reads let some of them restore the backups of another.
 	// +optional
 	// +listType=atomic
@@ -78,12 +79,12 @@ type StoreSharing struct {
 
 // StoreRead lets one namespace read the backups of another.
 type StoreRead struct {
-	// namespace is the one that may read.
+	// readerNamespace is the one that may read.
 	// +required
-	Namespace string `json:"namespace"`
-	// from is the one whose backups it may read.
+	ReaderNamespace string `json:"readerNamespace"`
+	// sourceNamespace is the one whose backups it may read.
 	// +required
-	From string `json:"from"`
+	SourceNamespace string `json:"sourceNamespace"`
 }
 
 // BackupStoreStatus says whether a store works.

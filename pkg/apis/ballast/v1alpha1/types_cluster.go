@@ -34,7 +34,8 @@ type Cluster struct {
 	Status ClusterStatus `json:"status,omitzero"`
 }
 
-// ClusterSpec describes a database. Only definition is required.
+// ClusterSpec describes a database. Only definition is required. Its replicas, nodeSets, storage, resources, parameters, pod and services describe the
+// topology's main component.
 type ClusterSpec struct {
 	// definition names the ClusterDefinition of the engine, such as "postgresql".
 	// "kubectl get clusterdefinitions" lists them. It cannot be changed.
@@ -56,10 +57,10 @@ type ClusterSpec struct {
 	// +optional
 	Topology string `json:"topology,omitempty"`
 
-	// The topology's main component is described at the top level.
 	ComponentSettings `json:",inline"`
 
-	// components describes the topology's other components. Those left out get their defaults.
+	// components describes the topology's other components. Those left out get their defaults. An update
+	// that leaves out replicas, shards, storage.size or storage.storageClassName keeps what they were.
 	// +optional
 	// +listType=map
 	// +listMapKey=name
@@ -88,7 +89,7 @@ type ClusterSpec struct {
 	// +optional
 	TLS TLS `json:"tls,omitzero"`
 	// networkPolicy has Ballast make a NetworkPolicy that admits only the members, Ballast, and the
-	// clients that it names.
+	// clients that it names. It cannot go with a node set in a Site.
 	// +optional
 	NetworkPolicy *NetworkPolicy `json:"networkPolicy,omitempty"`
 	// durability says when a write is acknowledged. Defaults to the first that the definition offers.
@@ -118,7 +119,8 @@ type ClusterSpec struct {
 	// A change restarts nothing.
 	// +optional
 	Backup *BackupPolicy `json:"backup,omitempty"`
-	// restore fills the new Cluster from a store. It cannot be changed.
+	// restore fills the new Cluster from a store. It cannot be changed, and cannot go with import.
+	// Whoever sets it must be allowed to read the Secret "<name>-system".
 	// +optional
 	Restore *RestoreSource `json:"restore,omitempty"`
 	// import fills the new Cluster from a running database of the same engine, which may be of an older version.
@@ -142,7 +144,7 @@ type MaintenanceWindow struct {
 
 // ClusterComponent describes one of a topology's components other than the main one.
 type ClusterComponent struct {
-	// name is the component's name in the definition.
+	// name is the component's name in the topology.
 	// +required
 	Name string `json:"name"`
 	// shards is the number of shards, for a component that the definition shards. Each has all that

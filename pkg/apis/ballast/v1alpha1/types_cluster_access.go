@@ -66,7 +66,7 @@ type Database struct {
 	Owner string `json:"owner,omitempty"`
 	// extensions are installed in the database, from the engine's image. Removing one drops nothing.
 	// +optional
-	// +listType=atomic
+	// +listType=set
 	Extensions []string `json:"extensions,omitempty"`
 }
 
@@ -81,7 +81,7 @@ type PasswordRotation struct {
 	// accounts are those to rotate. Without any, all are whose passwords Ballast generates, the
 	// application's and the system accounts among them.
 	// +optional
-	// +listType=atomic
+	// +listType=set
 	Accounts []string `json:"accounts,omitempty"`
 }
 

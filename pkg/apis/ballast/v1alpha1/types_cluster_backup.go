@@ -13,7 +13,7 @@ type BackupPolicy struct {
 	// timeZone is that of the schedule, such as "Europe/Berlin". When it is not set, that is UTC.
 	// +optional
 	TimeZone string `json:"timeZone,omitempty"`
-	// retention is how far back the Cluster can be restored, such as "14d" or "12h". After each backup, what is
+	// retention is how far back the Cluster can be restored, such as "14d". The unit is w, d, h, min or s. After each backup, what is
 	// not needed for that is removed from the store. When it is not set, nothing is ever removed.
 	// +optional
 	Retention string `json:"retention,omitempty"`
@@ -36,6 +36,7 @@ type RestoreSource struct {
 	// +optional
 	Backup string `json:"backup,omitempty"`
 	// time is the moment to restore to, with its zone, such as "2026-12-01T09:30:00Z". All that was committed by then is restored.
+	// It cannot go with backup.
 	// +optional
 	Time string `json:"time,omitempty"`
 	// life picks one of several Clusters that have had that name, as its status.backup.life named it. When it is not set,
@@ -48,6 +49,7 @@ type RestoreSource struct {
 type ImportSource struct {
 	// secretName names a Secret with the keys host, port, username, password and database, as a Cluster's own "<name>-app" has.
 	// That database becomes the application's. With the key ca.crt, the server's certificate must be from that authority.
+	// Whoever sets it must be allowed to read it.
 	// +required
 	SecretName string `json:"secretName"`
 	// databases are further ones of that server. Each must be in spec.databases, under the same name.

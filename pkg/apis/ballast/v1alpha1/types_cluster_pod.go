@@ -42,7 +42,8 @@ type PodSettings struct {
 	// +listType=atomic
 	ImagePullSecrets []corev1.LocalObjectReference `json:"imagePullSecrets,omitempty"`
 	// securityContext overrides Ballast's, field by field. The empty one, {}, leaves the user and group
-	// ids to the platform, as OpenShift needs. Whoever sets one with fields must be allowed to create pods.
+	// ids to the platform, as OpenShift needs. runAsUser cannot be 0.
+	// Whoever sets one with fields must be allowed to create pods.
 	// +optional
 	SecurityContext *corev1.PodSecurityContext `json:"securityContext,omitempty"`
 	// env is added to the environment of the agent and the engine. Whoever sets it must be allowed
@@ -70,7 +71,7 @@ type NodeSet struct {
 	Name string `json:"name"`
 	// replicas is how many of the component's members are in the set.
 	// +required
-	Replicas int32 `json:"replicas"`
+	Replicas *int32 `json:"replicas"`
 	// resources take the place of the component's.
 	// +optional
 	Resources corev1.ResourceRequirements `json:"resources,omitzero"`
@@ -81,12 +82,20 @@ type NodeSet struct {
 	// when it is empty. It cannot be changed.
 	// +optional
 	Site string `json:"site,omitempty"`
+	// storage describes the set's volumes. They have the size of the component's others.
+	// +optional
+	Storage NodeSetStorage `json:"storage,omitzero"`
+	// primaryPolicy says whether the set's members may be the primary. They may when it is empty.
+	// A component with no primary takes none.
+	// +optional
+	PrimaryPolicy PrimaryPolicy `json:"primaryPolicy,omitempty"`
+}
+
+// NodeSetStorage describes the volumes of a node set.
+type NodeSetStorage struct {
 	// storageClassName takes the place of the component's. It cannot be changed.
 	// +optional
 	StorageClassName *string `json:"storageClassName,omitempty"`
-	// primaryPolicy says whether the set's members may be the primary. They may when it is empty.
-	// +optional
-	PrimaryPolicy PrimaryPolicy `json:"primaryPolicy,omitempty"`
 }
 
 // PrimaryPolicy says whether the members of a node set may be the primary.
@@ -120,7 +129,8 @@ type Placement struct {
 
 // Mount puts each key of a Secret or a ConfigMap in a file. It names one of the two.
 type Mount struct {
-	// mountPath is the absolute path of the directory. It cannot be in /ballast.
+	// mountPath is the absolute path of the directory. It cannot overlap another mount, the volume, or a
+	// directory that the agent needs, such as /ballast.
 	// +required
 	MountPath string `json:"mountPath"`
 	// secretName names a Secret in the Cluster's namespace.
@@ -133,10 +143,10 @@ type Mount struct {
 
 // Services describes the Services that clients reach a component through.
 type Services struct {
-	// write is the Service that reaches the primary.
+	// write is the Service that reaches the primary, or every member of a component that has none.
 	// +optional
 	Write ServiceSettings `json:"write,omitzero"`
-	// read is the Service that reaches the replicas.
+	// read is the Service that reaches the replicas, or every member of a component that has no primary.
 	// +optional
 	Read ServiceSettings `json:"read,omitzero"`
 }

@@ -80,7 +80,8 @@ type ComponentDefinition struct {
 	// name is a DNS label, unique in the definition.
 	// +required
 	Name string `json:"name"`
-	// driver names the part of the agent that knows how to run this engine, such as "postgresql".
+	// driver names the part of the agent that knows how to run this engine: "postgresql", "mysql", "valkey",
+	// "mongodb", or for members with no primary "mongos" or "mysql-front".
 	// The driver "exec" knows none, and runs the commands in exec.
 	// +required
 	Driver string `json:"driver"`

@@ -10,9 +10,9 @@ type AccountRules struct {
 	PasswordPolicy PasswordPolicy `json:"passwordPolicy,omitzero"`
 	// system lists the accounts that every Cluster has besides the application's. Their passwords are in
 	// the Secret "<cluster>-system". The driver makes those for Admin and Replication, which must be listed.
-	// +required
+	// +optional
 	// +listType=atomic
-	System []SystemAccount `json:"system"`
+	System []SystemAccount `json:"system,omitempty"`
 	// maxNameLength is the most characters in the name of an account, if the engine takes fewer than 63.
 	// +optional
 	MaxNameLength int32 `json:"maxNameLength,omitempty"`
@@ -26,9 +26,9 @@ type AccountRules struct {
 	ReservedDatabases []string `json:"reservedDatabases,omitempty"`
 	// statements are what the engine is told. Of those for one step, the last that applies to a
 	// Cluster's version is used. A Cluster cannot ask for what needs a step that has none.
-	// +required
+	// +optional
 	// +listType=atomic
-	Statements []Statement `json:"statements"`
+	Statements []Statement `json:"statements,omitempty"`
 }
 
 // AccountScope says where accounts are made.
@@ -36,10 +36,10 @@ type AccountRules struct {
 type AccountScope string
 
 const (
-	// ScopePrimary makes them once, for an engine that replicates them.
-	ScopePrimary AccountScope = "Primary"
-	// ScopeEveryMember makes them on each member, and again when one gets a new volume.
-	ScopeEveryMember AccountScope = "EveryMember"
+	// AccountScopePrimary makes them once, for an engine that replicates them.
+	AccountScopePrimary AccountScope = "Primary"
+	// AccountScopeEveryMember makes them on each member, and again when one gets a new volume.
+	AccountScopeEveryMember AccountScope = "EveryMember"
 )
 
 // PasswordPolicy describes generated passwords. Each has a capital, a small letter and a digit.
@@ -50,10 +50,10 @@ type PasswordPolicy struct {
 	// symbols are further ASCII characters to choose from. Each password has one of them at least.
 	// +optional
 	Symbols string `json:"symbols,omitempty"`
-	// unusable is a regular expression. A password from a user's Secret in which it matches is refused,
+	// unusablePattern is a regular expression. A password from a user's Secret in which it matches is refused,
 	// as the engine would not take it whole.
 	// +optional
-	Unusable string `json:"unusable,omitempty"`
+	UnusablePattern string `json:"unusablePattern,omitempty"`
 }
 
 // SystemAccount is an account that running a database takes.
@@ -64,9 +64,9 @@ type SystemAccount struct {
 	// purpose decides the account's rights, and its keys in the Secret.
 	// +required
 	Purpose AccountPurpose `json:"purpose"`
-	// fixed says that the engine cannot take a new password for the account, which is so never rotated.
+	// fixedPassword says that the engine cannot take a new password for the account, which is so never rotated.
 	// +optional
-	Fixed bool `json:"fixed,omitempty"`
+	FixedPassword bool `json:"fixedPassword,omitempty"`
 }
 
 // AccountPurpose says what a system account is for.
@@ -74,14 +74,14 @@ type SystemAccount struct {
 type AccountPurpose string
 
 const (
-	// PurposeAdmin runs the statements.
-	PurposeAdmin AccountPurpose = "Admin"
-	// PurposeReplication is how members log in to each other.
-	PurposeReplication AccountPurpose = "Replication"
-	// PurposeMonitoring reads statistics. The step GrantMonitoring gives its rights.
-	PurposeMonitoring AccountPurpose = "Monitoring"
-	// PurposeBackup copies the data. The step GrantBackup gives its rights.
-	PurposeBackup AccountPurpose = "Backup"
+	// AccountPurposeAdmin runs the statements.
+	AccountPurposeAdmin AccountPurpose = "Admin"
+	// AccountPurposeReplication is how members log in to each other.
+	AccountPurposeReplication AccountPurpose = "Replication"
+	// AccountPurposeMonitoring reads statistics. The step GrantMonitoring gives its rights.
+	AccountPurposeMonitoring AccountPurpose = "Monitoring"
+	// AccountPurposeBackup copies the data. The step GrantBackup gives its rights.
+	AccountPurposeBackup AccountPurpose = "Backup"
 )
 
 // Statement is what an engine is told in one step of making accounts and databases.

@@ -26,14 +26,14 @@ const (
 
 // ExecCommand is a program to run, or a page to fetch, in one step of an engine's life.
 type ExecCommand struct {
-	// step is the step's name, such as "Start".
+	// step is the step's name, such as "Start", "Observe" or "Promote". A definition that lacks one is told which.
 	// +required
 	Step string `json:"step"`
-	// args are the program and its arguments, each a Go text/template. One that comes to nothing is left
+	// command is the program and its arguments, each a Go text/template. One that comes to nothing is left
 	// out, and if that is the program, so is the command. None may have a password.
 	// +optional
 	// +listType=atomic
-	Args []string `json:"args,omitempty"`
+	Command []string `json:"command,omitempty"`
 	// env is added to the program's environment.
 	// +optional
 	// +listType=atomic
@@ -51,13 +51,13 @@ type ExecCommand struct {
 	// result, in the steps Observe and Measure, is a template that turns the output into facts, one a line.
 	// +optional
 	Result string `json:"result,omitempty"`
-	// tolerate is a regular expression. A failure whose last line it matches means that there was nothing to do.
+	// alreadyDonePattern is a regular expression. A failure whose last line it matches means that there was nothing to do.
 	// +optional
-	Tolerate string `json:"tolerate,omitempty"`
-	// refusal, in the steps Login and Statement, is a regular expression. A failure whose last line it
+	AlreadyDonePattern string `json:"alreadyDonePattern,omitempty"`
+	// refusalPattern, in the steps Login and Statement, is a regular expression. A failure whose last line it
 	// matches holds up one account, and is not tried again at once.
 	// +optional
-	Refusal string `json:"refusal,omitempty"`
+	RefusalPattern string `json:"refusalPattern,omitempty"`
 }
 
 // ExecVariable is an environment variable of a command.

@@ -64,43 +64,43 @@ type ShardRules struct {
 type LifecycleJob struct {
 	// when is the moment at which it runs.
 	// +required
-	When Moment `json:"when"`
+	When JobTrigger `json:"when"`
 	// steps run in order.
 	// +required
 	// +listType=atomic
 	Steps []JobStep `json:"steps"`
 }
 
-// Moment is a point in a component's life.
+// JobTrigger is a point in a component's life.
 // +enum
-type Moment string
+type JobTrigger string
 
 const (
-	// AfterFirstStart is when all the members serve for the first time. Components that start after this one wait for the Job.
-	AfterFirstStart Moment = "AfterFirstStart"
-	// AfterScaleOut is when further members serve.
-	AfterScaleOut Moment = "AfterScaleOut"
-	// BeforeScaleIn is when members are to be removed. They stay until the Job is done.
-	BeforeScaleIn Moment = "BeforeScaleIn"
-	// BeforeShardRemoval is when a shard is to be removed. Once the Job is done, the shard's volumes are deleted.
-	BeforeShardRemoval Moment = "BeforeShardRemoval"
+	// JobAfterFirstStart is when all the members serve for the first time. Components that start after this one wait for the Job.
+	JobAfterFirstStart JobTrigger = "AfterFirstStart"
+	// JobAfterScaleOut is when further members serve.
+	JobAfterScaleOut JobTrigger = "AfterScaleOut"
+	// JobBeforeScaleIn is when members are to be removed. They stay until the Job is done.
+	JobBeforeScaleIn JobTrigger = "BeforeScaleIn"
+	// JobBeforeShardRemoval is when a shard is to be removed. Once the Job is done, the shard's volumes are deleted.
+	JobBeforeShardRemoval JobTrigger = "BeforeShardRemoval"
 )
 
-// JobStep has one of args, statement and awaitEmpty. Each is a template that sees what a config file's does, and the Job's members.
+// JobStep has one of command, statement and awaitEmpty. Each is a template that sees what a config file's does, and the Job's members.
 type JobStep struct {
-	// args are a program in the component's image, and its arguments. No shell reads them.
+	// command is a program in the component's image, and its arguments. No shell reads them.
 	// +optional
 	// +listType=atomic
-	Args []string `json:"args,omitempty"`
+	Command []string `json:"command,omitempty"`
 	// statement is run on the main component, as the Admin account.
 	// +optional
 	Statement string `json:"statement,omitempty"`
 	// awaitEmpty is a query for the main component. While it returns anything the Job waits, and the Cluster shows the first line as its progress.
 	// +optional
 	AwaitEmpty string `json:"awaitEmpty,omitempty"`
-	// alreadyDone is a regular expression. A failure whose message or output it matches counts as success.
+	// alreadyDonePattern is a regular expression. A failure whose message or output it matches counts as success.
 	// +optional
-	AlreadyDone string `json:"alreadyDone,omitempty"`
+	AlreadyDonePattern string `json:"alreadyDonePattern,omitempty"`
 	// perBatch runs the step once for each replicas.multipleOf of the Job's members, which are then all that it sees.
 	// +optional
 	PerBatch bool `json:"perBatch,omitempty"`

@@ -71,11 +71,11 @@ type MemberStatus struct {
 	Version string `json:"version,omitempty"`
 	// disk is the use of its volume's file system.
 	// +optional
-	Disk *DiskUse `json:"disk,omitempty"`
+	Disk *DiskUsage `json:"disk,omitempty"`
 }
 
-// DiskUse says how full a file system is.
-type DiskUse struct {
+// DiskUsage says how full a file system is.
+type DiskUsage struct {
 	// usedBytes is brought up to date when it has moved by a hundredth of the size.
 	// +required
 	UsedBytes int64 `json:"usedBytes"`

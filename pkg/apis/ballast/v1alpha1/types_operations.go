@@ -68,9 +68,9 @@ type RebuildSpec struct {
 
 // RebuildStatus says what a rebuild deletes.
 type RebuildStatus struct {
-	// claim is the PersistentVolumeClaim that is replaced.
+	// claimName names the PersistentVolumeClaim that is replaced.
 	// +optional
-	Claim string `json:"claim,omitempty"`
+	ClaimName string `json:"claimName,omitempty"`
 }
 
 // +k8s:deepcopy-gen:interfaces=k8s.io/apimachinery/pkg/runtime.Object
@@ -97,7 +97,7 @@ type FailoverSpec struct {
 	// acceptDataLoss must be true, except on a dry run.
 	// +optional
 	AcceptDataLoss bool `json:"acceptDataLoss,omitempty"`
-	// component is the one that needs a primary. Defaults to the main component.
+	// component is the one that needs a primary, or a shard such as "shard-0". Defaults to the main component.
 	// +optional
 	Component string `json:"component,omitempty"`
 }

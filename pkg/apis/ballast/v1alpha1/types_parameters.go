@@ -149,10 +149,10 @@ const (
 type ParameterChange string
 
 const (
-	// ChangeReload means that the engine takes the value when it reads its configuration again.
-	ChangeReload ParameterChange = "Reload"
-	// ChangeRestart means that the engine takes the value when it starts.
-	ChangeRestart ParameterChange = "Restart"
-	// ChangeRefused means that the value can be given only when the Cluster is created.
-	ChangeRefused ParameterChange = "Refused"
+	// ParameterChangeReload means that the engine takes the value when it reads its configuration again.
+	ParameterChangeReload ParameterChange = "Reload"
+	// ParameterChangeRestart means that the engine takes the value when it starts.
+	ParameterChangeRestart ParameterChange = "Restart"
+	// ParameterChangeRefused means that the value can be given only when the Cluster is created.
+	ParameterChangeRefused ParameterChange = "Refused"
 )

@@ -201,8 +201,8 @@ func (in Database) OpenAPIModelName() string {
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
-func (in DiskUse) OpenAPIModelName() string {
-	return "dev.ballast.v1alpha1.DiskUse"
+func (in DiskUsage) OpenAPIModelName() string {
+	return "dev.ballast.v1alpha1.DiskUsage"
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
@@ -323,6 +323,11 @@ func (in NetworkPolicy) OpenAPIModelName() string {
 // OpenAPIModelName returns the OpenAPI model name for this type.
 func (in NodeSet) OpenAPIModelName() string {
 	return "dev.ballast.v1alpha1.NodeSet"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in NodeSetStorage) OpenAPIModelName() string {
+	return "dev.ballast.v1alpha1.NodeSetStorage"
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.

@@ -52,7 +52,7 @@ func ValidateBackupStatusUpdate(updated, old *ballast.Backup) field.ErrorList {
 	path, status := field.NewPath("status"), updated.Status
 	errs := slices.Concat(
 		apivalidation.ValidateObjectMetaUpdate(&updated.ObjectMeta, &old.ObjectMeta, field.NewPath("metadata")),
-		apivalidation.ValidateNonnegativeField(status.Bytes, path.Child("bytes")),
+		apivalidation.ValidateNonnegativeField(status.CopiedBytes, path.Child("copiedBytes")),
 		apivalidation.ValidateNonnegativeField(status.StoredBytes, path.Child("storedBytes")),
 	)
 	if status.Phase != "" {

@@ -102,14 +102,14 @@ func validateSharing(sharing *ballast.StoreSharing, path *field.Path) field.Erro
 	if sharing == nil {
 		return nil
 	}
-	errs := append(validateCount(len(sharing.Namespaces), MaxSharedNamespaces, path.Child("namespaces")), validateAtMost(len(sharing.Reads), MaxStoreReads, path.Child("reads"))...)
+	errs := append(validateCount(len(sharing.AllowedNamespaces), MaxSharedNamespaces, path.Child("allowedNamespaces")), validateAtMost(len(sharing.Reads), MaxStoreReads, path.Child("reads"))...)
 	if len(errs) > 0 {
 		return errs
 	}
-	errs = validateNamespacePatterns(sharing.Namespaces, path.Child("namespaces"))
+	errs = validateNamespacePatterns(sharing.AllowedNamespaces, path.Child("allowedNamespaces"))
 	for i, read := range sharing.Reads {
 		path := path.Child("reads").Index(i)
-		errs = slices.Concat(errs, validateLabel(read.Namespace, path.Child("namespace")), validateLabel(read.From, path.Child("from")))
+		errs = slices.Concat(errs, validateLabel(read.ReaderNamespace, path.Child("readerNamespace")), validateLabel(read.SourceNamespace, path.Child("sourceNamespace")))
 	}
 	if sharing.STSEndpoint != "" {
 		errs = append(errs, validateEndpoint(sharing.STSEndpoint, path.Child("stsEndpoint"))...)

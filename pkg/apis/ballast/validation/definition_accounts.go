@@ -15,8 +15,8 @@ import (
 const shortestPassword, longestPassword, longestName = 20, 128, 63
 
 var (
-	scopes   = []ballast.AccountScope{ballast.ScopePrimary, ballast.ScopeEveryMember}
-	purposes = []ballast.AccountPurpose{ballast.PurposeAdmin, ballast.PurposeReplication, ballast.PurposeMonitoring, ballast.PurposeBackup}
+	scopes   = []ballast.AccountScope{ballast.AccountScopePrimary, ballast.AccountScopeEveryMember}
+	purposes = []ballast.AccountPurpose{ballast.AccountPurposeAdmin, ballast.AccountPurposeReplication, ballast.AccountPurposeMonitoring, ballast.AccountPurposeBackup}
 
 	areSymbols    = matches(regexp.MustCompile(`^[[:punct:]]{1,32}$`), "must be at most 32 ASCII punctuation marks")
 	isNamePattern = matches(regexp.MustCompile(`^[A-Za-z0-9_*-]{1,63}$`), "must be at most 63 letters, digits, '_', '-' and '*'")
@@ -28,7 +28,7 @@ func validateAccountRules(rules *ballast.AccountRules, path *field.Path) field.E
 		validateNamePatterns(rules.ReservedNames, path.Child("reservedNames")),
 		validateNamePatterns(rules.ReservedDatabases, path.Child("reservedDatabases")),
 		validateStatements(rules.Statements, path.Child("statements")),
-		validatePattern(rules.PasswordPolicy.Unusable, path.Child("passwordPolicy", "unusable")),
+		validatePattern(rules.PasswordPolicy.UnusablePattern, path.Child("passwordPolicy", "unusablePattern")),
 	)
 	if rules.MaxNameLength != 0 {
 		errs = append(errs, validateRange(rules.MaxNameLength, 1, longestName, path.Child("maxNameLength"))...)

@@ -72,6 +72,9 @@ func validateReplicaRules(rules ballast.ReplicaRules, path *field.Path) field.Er
 		if special.Parameter == "" {
 			errs = append(errs, field.Required(path.Child("parameter"), ""))
 		}
+		if special.Value == "" {
+			errs = append(errs, field.Required(path.Child("value"), ""))
+		}
 	}
 	return errs
 }

@@ -45,7 +45,7 @@ func validateExec(exec *ballast.ExecDefinition, path *field.Path) field.ErrorLis
 }
 
 func validateCommand(command ballast.ExecCommand, path *field.Path) field.ErrorList {
-	if errs := slices.Concat(validateAtMost(len(command.Args), MaxCommandItems, path.Child("args")), validateAtMost(len(command.Env), MaxCommandItems, path.Child("env"))); errs != nil {
+	if errs := slices.Concat(validateAtMost(len(command.Command), MaxCommandItems, path.Child("command")), validateAtMost(len(command.Env), MaxCommandItems, path.Child("env"))); errs != nil {
 		return errs
 	}
 	errs := slices.Concat(
@@ -53,11 +53,11 @@ func validateCommand(command ballast.ExecCommand, path *field.Path) field.ErrorL
 		validateCommandTemplate(command.Stdin, false, path.Child("stdin")),
 		validateCommandTemplate(command.Output, true, path.Child("output")),
 		validateCommandTemplate(command.Result, false, path.Child("result")),
-		validatePattern(command.Tolerate, path.Child("tolerate")),
-		validatePattern(command.Refusal, path.Child("refusal")),
+		validatePattern(command.AlreadyDonePattern, path.Child("alreadyDonePattern")),
+		validatePattern(command.RefusalPattern, path.Child("refusalPattern")),
 	)
-	for i, text := range command.Args {
-		errs = append(errs, validateCommandTemplate(text, true, path.Child("args").Index(i))...)
+	for i, text := range command.Command {
+		errs = append(errs, validateCommandTemplate(text, true, path.Child("command").Index(i))...)
 	}
 	for i, variable := range command.Env {
 		path := path.Child("env").Index(i)
@@ -74,12 +74,14 @@ func validateCommandForm(command ballast.ExecCommand, path *field.Path) field.Er
 		return field.ErrorList{field.Forbidden(path, "only the steps Observe and Measure have httpGet or result")}
 	case script.Step(command.Step) != script.Backup && command.Output != "":
 		return field.ErrorList{field.Forbidden(path.Child("output"), "only the step Backup has it")}
-	case page == nil && len(command.Args) == 0:
-		return field.ErrorList{field.Required(path.Child("args"), "")}
+	case !slices.Contains([]script.Step{script.Login, script.Statement}, script.Step(command.Step)) && command.RefusalPattern != "":
+		return field.ErrorList{field.Forbidden(path.Child("refusalPattern"), "only the steps Login and Statement have it")}
+	case page == nil && len(command.Command) == 0:
+		return field.ErrorList{field.Required(path.Child("command"), "")}
 	case page == nil:
 		return nil
-	case len(command.Args)+len(command.Env)+len(command.Stdin)+len(command.Tolerate) > 0:
-		return field.ErrorList{field.Forbidden(path.Child("httpGet"), "cannot go with args, env, stdin or tolerate")}
+	case len(command.Command)+len(command.Env)+len(command.Stdin)+len(command.AlreadyDonePattern) > 0:
+		return field.ErrorList{field.Forbidden(path.Child("httpGet"), "cannot go with command, env, stdin or alreadyDonePattern")}
 	default:
 		path := path.Child("httpGet")
 		return slices.Concat(validateRange(page.Port, 1, math.MaxUint16, path.Child("port")), validateName(page.Path, isPagePath, path.Child("path")))

@@ -77,7 +77,7 @@ func validateFirstJobs(topology ballast.Topology, path *field.Path) (errs field.
 	}
 	for i, component := range topology.Components {
 		at := slices.IndexFunc(component.Jobs, func(job ballast.LifecycleJob) bool {
-			return job.When == ballast.AfterFirstStart && slices.ContainsFunc(job.Steps, func(step ballast.JobStep) bool { return len(step.Args) == 0 })
+			return job.When == ballast.JobAfterFirstStart && slices.ContainsFunc(job.Steps, func(step ballast.JobStep) bool { return len(step.Command) == 0 })
 		})
 		if at >= 0 && component.Name != topology.MainComponent && awaited.Has(component.Name) {
 			errs = append(errs, field.Forbidden(path.Index(i).Child("jobs").Index(at), fmt.Sprintf(

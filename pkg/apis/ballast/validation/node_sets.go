@@ -26,16 +26,19 @@ func validateNodeSets(settings *ballast.ComponentSettings, path *field.Path) fie
 		errs = slices.Concat(errs,
 			validateName(set.Name, utilvalidation.IsDNS1035Label, path.Child("name")),
 			validateUnique(set.Name, names, path.Child("name")),
-			validateRange(set.Replicas, 0, MaxReplicas, path.Child("replicas")),
+			validateRange(ptr.Deref(set.Replicas, 0), 0, MaxReplicas, path.Child("replicas")),
 			validateResources(&set.Resources, path.Child("resources")),
 			ValidatePlacement(&set.Pod, path.Child("pod")),
 			validateOptional(set.Site, utilvalidation.IsDNS1123Label, path.Child("site")),
-			validateOptional(ptr.Deref(set.StorageClassName, ""), utilvalidation.IsDNS1123Subdomain, path.Child("storageClassName")),
+			validateOptional(ptr.Deref(set.Storage.StorageClassName, ""), utilvalidation.IsDNS1123Subdomain, path.Child("storage", "storageClassName")),
 		)
+		if set.Replicas == nil {
+			errs = append(errs, field.Required(path.Child("replicas"), "how many of the members are in the set"))
+		}
 		if set.PrimaryPolicy != "" {
 			errs = append(errs, suggest.OneOf(path.Child("primaryPolicy"), set.PrimaryPolicy, primaryPolicies)...)
 		}
-		total += int(set.Replicas)
+		total += int(ptr.Deref(set.Replicas, 0))
 	}
 	if replicas := settings.Replicas; len(errs) == 0 && total > 0 && replicas != nil && int(*replicas) < total {
 		errs = append(errs, field.Invalid(path.Child("replicas"), *replicas,
@@ -52,7 +55,7 @@ func validateSomePrimary(settings *ballast.ComponentSettings, path *field.Path) 
 	var never int32
 	for i := range settings.NodeSets {
 		if set := &settings.NodeSets[i]; set.PrimaryPolicy == ballast.PrimaryNever {
-			never += set.Replicas
+			never += ptr.Deref(set.Replicas, 0)
 		}
 	}
 	if never == 0 || settings.Replicas == nil || *settings.Replicas > never {
@@ -70,7 +73,7 @@ func validateFrozenNodeSets(updated, old []ballast.NodeSet, path *field.Path) (e
 		if j := slices.IndexFunc(old, func(before ballast.NodeSet) bool { return before.Name == set.Name }); j >= 0 {
 			errs = slices.Concat(errs,
 				validateSame(set.Site, old[j].Site, why, path.Index(i).Child("site")),
-				validateSameClass(set.StorageClassName, old[j].StorageClassName, why, path.Index(i).Child("storageClassName")),
+				validateSameClass(set.Storage.StorageClassName, old[j].Storage.StorageClassName, why, path.Index(i).Child("storage", "storageClassName")),
 			)
 		}
 	}

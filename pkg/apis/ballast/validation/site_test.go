@@ -32,16 +32,18 @@ func TestSiteFields(t *testing.T) {
 func TestNodeSetsInSites(t *testing.T) {
 	const never = "nodeSets: [{name: a, replicas: 1, primaryPolicy: Never}, {name: b, replicas: 1, primaryPolicy: Never}]"
 	for fields, want := range map[string]string{
-		`nodeSets: [{name: a, site: far, storageClassName: "", primaryPolicy: Preferred}]`: "",
-		"nodeSets: [{name: a, site: A, storageClassName: A, primaryPolicy: never}]":        "nodeSets[0].site nodeSets[0].storageClassName nodeSets[0].primaryPolicy",
+		`nodeSets: [{name: a, replicas: 0, site: far, storage: {storageClassName: ""}, primaryPolicy: Preferred}]`: "",
+		"nodeSets: [{name: a, replicas: 0, site: A, storage: {storageClassName: A}, primaryPolicy: never}]":        "nodeSets[0].site nodeSets[0].storage.storageClassName nodeSets[0].primaryPolicy",
+
+		"nodeSets: [{name: a}]": "nodeSets[0].replicas",
 
 		"replicas: 3, " + never:                               "",
 		"replicas: 2, " + never:                               "replicas",
 		"components: [{name: c, replicas: 2, " + never + "}]": "components[0].replicas",
 
-		"networkPolicy: {}, nodeSets: [{name: a}]":                                     "",
-		"networkPolicy: {}, nodeSets: [{name: a, site: far}]":                          "networkPolicy",
-		"networkPolicy: {}, components: [{name: c, nodeSets: [{name: a, site: far}]}]": "networkPolicy",
+		"networkPolicy: {}, nodeSets: [{name: a, replicas: 0}]":                                     "",
+		"networkPolicy: {}, nodeSets: [{name: a, replicas: 0, site: far}]":                          "networkPolicy",
+		"networkPolicy: {}, components: [{name: c, nodeSets: [{name: a, replicas: 0, site: far}]}]": "networkPolicy",
 	} {
 		assert.Equal(t, want, fieldsOf(validation.ValidateCluster(cluster(t, fields))), fields)
 	}
@@ -50,10 +52,10 @@ func TestNodeSetsInSites(t *testing.T) {
 
 func TestANodeSetThatStaysCannotMove(t *testing.T) {
 	for _, tc := range []struct{ old, updated, want string }{
-		{"{name: a, site: far}", "{name: b, site: near}, {name: a, site: far, replicas: 2, primaryPolicy: Never}", ""},
-		{"{name: a, site: far}", "", ""},
-		{"{name: a, site: far}", "{name: a}", "nodeSets[0].site"},
-		{"{name: a}", `{name: b}, {name: a, storageClassName: ""}`, "nodeSets[1].storageClassName"},
+		{"{name: a, replicas: 0, site: far}", "{name: b, replicas: 0, site: near}, {name: a, site: far, replicas: 2, primaryPolicy: Never}", ""},
+		{"{name: a, replicas: 0, site: far}", "", ""},
+		{"{name: a, replicas: 0, site: far}", "{name: a, replicas: 0}", "nodeSets[0].site"},
+		{"{name: a, replicas: 0}", `{name: b, replicas: 0}, {name: a, replicas: 0, storage: {storageClassName: ""}}`, "nodeSets[1].storage.storageClassName"},
 	} {
 		old, updated := "nodeSets: ["+tc.old+"]", "nodeSets: ["+tc.updated+"]"
 		assert.Equal(t, tc.want, fieldsOf(validation.ValidateClusterUpdate(cluster(t, updated), cluster(t, old))), "%+v", tc)

@@ -24,12 +24,12 @@ spec:
       elector: Ballast
       commands:
       - step: Initialize
-        args: [tee, '{{ .DataDir }}/users.acl']
+        command: [tee, '{{ .DataDir }}/users.acl']
         stdin: |
           user default off
           user agent on #{{ sha256 .ReplicationPassword }} ~* &* +@all
       - step: Start
-        args:
+        command:
         - valkey-server
         - '{{ range .Settings }}{{ arg "--" .Name }}{{ arg .Value }}{{ end }}'
         - '{{ arg "--dir" }}{{ arg .DataDir }}{{ arg "--aclfile" }}{{ arg .DataDir "/users.acl" }}'
@@ -40,23 +40,23 @@ spec:
       - step: Observe
         env: &agent
         - {name: REDISCLI_AUTH, value: '{{ .ReplicationPassword }}'}
-        args: [valkey-cli, &local '{{ arg "-e" }}{{ arg "-s" }}{{ arg .RunDir "/socket" }}{{ arg "--user" }}{{ arg "agent" }}', INFO, replication]
+        command: [valkey-cli, &local '{{ arg "-e" }}{{ arg "-s" }}{{ arg .RunDir "/socket" }}{{ arg "--user" }}{{ arg "agent" }}', INFO, replication]
         result: |
           position {{ find `master_repl_offset:(\d+)` .Output }}
           {{ if find "master_link_status:up" .Output }}streaming{{ end }}
-      - {step: Follow, env: *agent, args: [valkey-cli, *local, REPLICAOF, '{{ .Primary.Host }}', '{{ .Primary.Port }}']}
-      - {step: Detach, env: *agent, args: [valkey-cli, *local, REPLICAOF, 127.0.0.1, "0"]}
-      - {step: Hold, env: *agent, args: [valkey-cli, *local, CLIENT, PAUSE, "31536000000", WRITE]}
-      - {step: Promote, env: *agent, args: [valkey-cli, *local, REPLICAOF, "NO", ONE]}
-      - {step: Release, env: *agent, args: [valkey-cli, *local, CLIENT, UNPAUSE]}
-      - {step: Reload, env: *agent, args: [valkey-cli, *local, CONFIG, SET, '{{ range .Settings }}{{ arg .Name }}{{ arg .Value }}{{ end }}']}
-      - {step: UseCredentials, env: *agent, args: [valkey-cli, *local, -x, CONFIG, SET, tls-cert-file, '{{ .CertFile }}', primaryauth], stdin: '{{ .ReplicationPassword }}'}
-      - {step: UseCredentials, env: *agent, args: [valkey-cli, *local, -x, ACL, SETUSER, admin, reset, "on", "~*", +@all], stdin: '>{{ .AdminPassword }}'}
+      - {step: Follow, env: *agent, command: [valkey-cli, *local, REPLICAOF, '{{ .Primary.Host }}', '{{ .Primary.Port }}']}
+      - {step: Detach, env: *agent, command: [valkey-cli, *local, REPLICAOF, 127.0.0.1, "0"]}
+      - {step: Hold, env: *agent, command: [valkey-cli, *local, CLIENT, PAUSE, "31536000000", WRITE]}
+      - {step: Promote, env: *agent, command: [valkey-cli, *local, REPLICAOF, "NO", ONE]}
+      - {step: Release, env: *agent, command: [valkey-cli, *local, CLIENT, UNPAUSE]}
+      - {step: Reload, env: *agent, command: [valkey-cli, *local, CONFIG, SET, '{{ range .Settings }}{{ arg .Name }}{{ arg .Value }}{{ end }}']}
+      - {step: UseCredentials, env: *agent, command: [valkey-cli, *local, -x, CONFIG, SET, tls-cert-file, '{{ .CertFile }}', primaryauth], stdin: '{{ .ReplicationPassword }}'}
+      - {step: UseCredentials, env: *agent, command: [valkey-cli, *local, -x, ACL, SETUSER, admin, reset, "on", "~*", +@all], stdin: '>{{ .AdminPassword }}'}
       - step: Login
         env: &client
         - {name: REDISCLI_AUTH, value: '{{ .Password }}'}
-        args: [valkey-cli, &remote '{{ arg "-e" }}{{ arg "--tls" }}{{ arg "--insecure" }}{{ arg "-h" }}{{ arg .Host }}{{ arg "--user" }}{{ arg .Username }}', PING]
-      - {step: Statement, env: *client, args: [valkey-cli, *remote]}
+        command: [valkey-cli, &remote '{{ arg "-e" }}{{ arg "--tls" }}{{ arg "--insecure" }}{{ arg "-h" }}{{ arg .Host }}{{ arg "--user" }}{{ arg .Username }}', PING]
+      - {step: Statement, env: *client, command: [valkey-cli, *remote]}
     configFiles:
     - name: settings.json
       template: |
@@ -72,7 +72,7 @@ spec:
     scope: EveryMember
     system:
     - {name: admin, purpose: Admin}
-    - {name: agent, purpose: Replication, fixed: true}
+    - {name: agent, purpose: Replication, fixedPassword: true}
     reservedNames: [default]
     statements:
     - step: ListAccounts

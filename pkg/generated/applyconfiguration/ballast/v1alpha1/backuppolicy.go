@@ -13,7 +13,7 @@ type BackupPolicyApplyConfiguration struct {
 	Schedule *string `json:"schedule,omitempty"`
 	// timeZone is that of the schedule, such as "Europe/Berlin". When it is not set, that is UTC.
 	TimeZone *string `json:"timeZone,omitempty"`
-	// retention is how far back the Cluster can be restored, such as "14d" or "12h". After each backup, what is
+	// retention is how far back the Cluster can be restored, such as "14d". The unit is w, d, h, min or s. After each backup, what is
 	// not needed for that is removed from the store. When it is not set, nothing is ever removed.
 	Retention *string `json:"retention,omitempty"`
 	// drill has each backup in that store restored into scratch space, and the engine started on it.

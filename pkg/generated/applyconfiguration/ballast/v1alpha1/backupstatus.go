@@ -24,8 +24,8 @@ type BackupStatusApplyConfiguration struct {
 	CompletionTime *v1.Time `json:"completionTime,omitempty"`
 	// duration is how long that took.
 	Duration *v1.Duration `json:"duration,omitempty"`
-	// bytes is how much data has been copied so far.
-	Bytes *int64 `json:"bytes,omitempty"`
+	// copiedBytes is how much data has been copied so far.
+	CopiedBytes *int64 `json:"copiedBytes,omitempty"`
 	// storedBytes is how much room that takes in the store.
 	StoredBytes *int64 `json:"storedBytes,omitempty"`
 	// location is the backup's folder in the store.
@@ -88,11 +88,11 @@ func (b *BackupStatusApplyConfiguration) WithDuration(value v1.Duration) *Backup
 	return b
 }
 
-// WithBytes sets the Bytes field in the declarative configuration to the given value
+// WithCopiedBytes sets the CopiedBytes field in the declarative configuration to the given value
 // and returns the receiver, so that objects can be built by chaining "With" function invocations.
-// If called multiple times, the Bytes field is set to the value of the last call.
-func (b *BackupStatusApplyConfiguration) WithBytes(value int64) *BackupStatusApplyConfiguration {
-	b.Bytes = &value
+// If called multiple times, the CopiedBytes field is set to the value of the last call.
+func (b *BackupStatusApplyConfiguration) WithCopiedBytes(value int64) *BackupStatusApplyConfiguration {
+	b.CopiedBytes = &value
 	return b
 }
 

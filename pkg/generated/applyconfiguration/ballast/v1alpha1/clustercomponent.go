@@ -12,7 +12,7 @@ import (
 //
 // ClusterComponent describes one of a topology's components other than the main one.
 type ClusterComponentApplyConfiguration struct {
-	// name is the component's name in the definition.
+	// name is the component's name in the topology.
 	Name *string `json:"name,omitempty"`
 	// shards is the number of shards, for a component that the definition shards. Each has all that
 	// the rest of this entry describes. A shard that is removed is drained first, and then deleted with its volumes.

@@ -10,7 +10,8 @@ import (
 // ClusterSpecApplyConfiguration represents a declarative configuration of the ClusterSpec type for use
 // with apply.
 //
-// ClusterSpec describes a database. Only definition is required.
+// ClusterSpec describes a database. Only definition is required. Its replicas, nodeSets, storage, resources, parameters, pod and services describe the
+// topology's main component.
 type ClusterSpecApplyConfiguration struct {
 	// definition names the ClusterDefinition of the engine, such as "postgresql".
 	// "kubectl get clusterdefinitions" lists them. It cannot be changed.
@@ -26,10 +27,10 @@ type ClusterSpecApplyConfiguration struct {
 	Version *ballastv1alpha1.VersionPrefix `json:"version,omitempty"`
 	// topology names one of the definition's arrangements of components. Defaults to its first.
 	// It cannot be changed.
-	Topology *string `json:"topology,omitempty"`
-	// The topology's main component is described at the top level.
+	Topology                            *string `json:"topology,omitempty"`
 	ComponentSettingsApplyConfiguration `json:""`
-	// components describes the topology's other components. Those left out get their defaults.
+	// components describes the topology's other components. Those left out get their defaults. An update
+	// that leaves out replicas, shards, storage.size or storage.storageClassName keeps what they were.
 	Components []ClusterComponentApplyConfiguration `json:"components,omitempty"`
 	// accounts are logins besides the application's. Each gets a Secret. Removing one ends its logins
 	// and drops no data.
@@ -41,7 +42,7 @@ type ClusterSpecApplyConfiguration struct {
 	// tls says how clients' connections are encrypted. They must be, unless it says otherwise.
 	TLS *TLSApplyConfiguration `json:"tls,omitempty"`
 	// networkPolicy has Ballast make a NetworkPolicy that admits only the members, Ballast, and the
-	// clients that it names.
+	// clients that it names. It cannot go with a node set in a Site.
 	NetworkPolicy *NetworkPolicyApplyConfiguration `json:"networkPolicy,omitempty"`
 	// durability says when a write is acknowledged. Defaults to the first that the definition offers.
 	// It cannot be changed.
@@ -63,7 +64,8 @@ type ClusterSpecApplyConfiguration struct {
 	// backup keeps the Cluster restorable: it takes Backups, and archives the log of an engine that has one.
 	// A change restarts nothing.
 	Backup *BackupPolicyApplyConfiguration `json:"backup,omitempty"`
-	// restore fills the new Cluster from a store. It cannot be changed.
+	// restore fills the new Cluster from a store. It cannot be changed, and cannot go with import.
+	// Whoever sets it must be allowed to read the Secret "<name>-system".
 	Restore *RestoreSourceApplyConfiguration `json:"restore,omitempty"`
 	// import fills the new Cluster from a running database of the same engine, which may be of an older version.
 	// It cannot be changed.

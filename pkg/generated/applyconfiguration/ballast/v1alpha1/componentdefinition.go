@@ -14,7 +14,8 @@ import (
 type ComponentDefinitionApplyConfiguration struct {
 	// name is a DNS label, unique in the definition.
 	Name *string `json:"name,omitempty"`
-	// driver names the part of the agent that knows how to run this engine, such as "postgresql".
+	// driver names the part of the agent that knows how to run this engine: "postgresql", "mysql", "valkey",
+	// "mongodb", or for members with no primary "mongos" or "mysql-front".
 	// The driver "exec" knows none, and runs the commands in exec.
 	Driver *string `json:"driver,omitempty"`
 	// exec has the commands of the driver "exec".

@@ -7,11 +7,11 @@ package v1alpha1
 //
 // ExecCommand is a program to run, or a page to fetch, in one step of an engine's life.
 type ExecCommandApplyConfiguration struct {
-	// step is the step's name, such as "Start".
+	// step is the step's name, such as "Start", "Observe" or "Promote". A definition that lacks one is told which.
 	Step *string `json:"step,omitempty"`
-	// args are the program and its arguments, each a Go text/template. One that comes to nothing is left
+	// command is the program and its arguments, each a Go text/template. One that comes to nothing is left
 	// out, and if that is the program, so is the command. None may have a password.
-	Args []string `json:"args,omitempty"`
+	Command []string `json:"command,omitempty"`
 	// env is added to the program's environment.
 	Env []ExecVariableApplyConfiguration `json:"env,omitempty"`
 	// stdin is a template of what the program reads.
@@ -23,11 +23,11 @@ type ExecCommandApplyConfiguration struct {
 	HTTPGet *ExecHTTPGetApplyConfiguration `json:"httpGet,omitempty"`
 	// result, in the steps Observe and Measure, is a template that turns the output into facts, one a line.
 	Result *string `json:"result,omitempty"`
-	// tolerate is a regular expression. A failure whose last line it matches means that there was nothing to do.
-	Tolerate *string `json:"tolerate,omitempty"`
-	// refusal, in the steps Login and Statement, is a regular expression. A failure whose last line it
+	// alreadyDonePattern is a regular expression. A failure whose last line it matches means that there was nothing to do.
+	AlreadyDonePattern *string `json:"alreadyDonePattern,omitempty"`
+	// refusalPattern, in the steps Login and Statement, is a regular expression. A failure whose last line it
 	// matches holds up one account, and is not tried again at once.
-	Refusal *string `json:"refusal,omitempty"`
+	RefusalPattern *string `json:"refusalPattern,omitempty"`
 }
 
 // ExecCommandApplyConfiguration constructs a declarative configuration of the ExecCommand type for use with
@@ -44,12 +44,12 @@ func (b *ExecCommandApplyConfiguration) WithStep(value string) *ExecCommandApply
 	return b
 }
 
-// WithArgs adds the given value to the Args field in the declarative configuration
+// WithCommand adds the given value to the Command field in the declarative configuration
 // and returns the receiver, so that objects can be build by chaining "With" function invocations.
-// If called multiple times, values provided by each call will be appended to the Args field.
-func (b *ExecCommandApplyConfiguration) WithArgs(values ...string) *ExecCommandApplyConfiguration {
+// If called multiple times, values provided by each call will be appended to the Command field.
+func (b *ExecCommandApplyConfiguration) WithCommand(values ...string) *ExecCommandApplyConfiguration {
 	for i := range values {
-		b.Args = append(b.Args, values[i])
+		b.Command = append(b.Command, values[i])
 	}
 	return b
 }
@@ -99,18 +99,18 @@ func (b *ExecCommandApplyConfiguration) WithResult(value string) *ExecCommandApp
 	return b
 }
 
-// WithTolerate sets the Tolerate field in the declarative configuration to the given value
+// WithAlreadyDonePattern sets the AlreadyDonePattern field in the declarative configuration to the given value
 // and returns the receiver, so that objects can be built by chaining "With" function invocations.
-// If called multiple times, the Tolerate field is set to the value of the last call.
-func (b *ExecCommandApplyConfiguration) WithTolerate(value string) *ExecCommandApplyConfiguration {
-	b.Tolerate = &value
+// If called multiple times, the AlreadyDonePattern field is set to the value of the last call.
+func (b *ExecCommandApplyConfiguration) WithAlreadyDonePattern(value string) *ExecCommandApplyConfiguration {
+	b.AlreadyDonePattern = &value
 	return b
 }
 
-// WithRefusal sets the Refusal field in the declarative configuration to the given value
+// WithRefusalPattern sets the RefusalPattern field in the declarative configuration to the given value
 // and returns the receiver, so that objects can be built by chaining "With" function invocations.
-// If called multiple times, the Refusal field is set to the value of the last call.
-func (b *ExecCommandApplyConfiguration) WithRefusal(value string) *ExecCommandApplyConfiguration {
-	b.Refusal = &value
+// If called multiple times, the RefusalPattern field is set to the value of the last call.
+func (b *ExecCommandApplyConfiguration) WithRefusalPattern(value string) *ExecCommandApplyConfiguration {
+	b.RefusalPattern = &value
 	return b
 }

@@ -9,6 +9,7 @@ package v1alpha1
 type ImportSourceApplyConfiguration struct {
 	// secretName names a Secret with the keys host, port, username, password and database, as a Cluster's own "<name>-app" has.
 	// That database becomes the application's. With the key ca.crt, the server's certificate must be from that authority.
+	// Whoever sets it must be allowed to read it.
 	SecretName *string `json:"secretName,omitempty"`
 	// databases are further ones of that server. Each must be in spec.databases, under the same name.
 	Databases []string `json:"databases,omitempty"`

@@ -5,16 +5,16 @@ package v1alpha1
 // JobStepApplyConfiguration represents a declarative configuration of the JobStep type for use
 // with apply.
 //
-// JobStep has one of args, statement and awaitEmpty. Each is a template that sees what a config file's does, and the Job's members.
+// JobStep has one of command, statement and awaitEmpty. Each is a template that sees what a config file's does, and the Job's members.
 type JobStepApplyConfiguration struct {
-	// args are a program in the component's image, and its arguments. No shell reads them.
-	Args []string `json:"args,omitempty"`
+	// command is a program in the component's image, and its arguments. No shell reads them.
+	Command []string `json:"command,omitempty"`
 	// statement is run on the main component, as the Admin account.
 	Statement *string `json:"statement,omitempty"`
 	// awaitEmpty is a query for the main component. While it returns anything the Job waits, and the Cluster shows the first line as its progress.
 	AwaitEmpty *string `json:"awaitEmpty,omitempty"`
-	// alreadyDone is a regular expression. A failure whose message or output it matches counts as success.
-	AlreadyDone *string `json:"alreadyDone,omitempty"`
+	// alreadyDonePattern is a regular expression. A failure whose message or output it matches counts as success.
+	AlreadyDonePattern *string `json:"alreadyDonePattern,omitempty"`
 	// perBatch runs the step once for each replicas.multipleOf of the Job's members, which are then all that it sees.
 	PerBatch *bool `json:"perBatch,omitempty"`
 }
@@ -25,12 +25,12 @@ func JobStep() *JobStepApplyConfiguration {
 	return &JobStepApplyConfiguration{}
 }
 
-// WithArgs adds the given value to the Args field in the declarative configuration
+// WithCommand adds the given value to the Command field in the declarative configuration
 // and returns the receiver, so that objects can be build by chaining "With" function invocations.
-// If called multiple times, values provided by each call will be appended to the Args field.
-func (b *JobStepApplyConfiguration) WithArgs(values ...string) *JobStepApplyConfiguration {
+// If called multiple times, values provided by each call will be appended to the Command field.
+func (b *JobStepApplyConfiguration) WithCommand(values ...string) *JobStepApplyConfiguration {
 	for i := range values {
-		b.Args = append(b.Args, values[i])
+		b.Command = append(b.Command, values[i])
 	}
 	return b
 }
@@ -51,11 +51,11 @@ func (b *JobStepApplyConfiguration) WithAwaitEmpty(value string) *JobStepApplyCo
 	return b
 }
 
-// WithAlreadyDone sets the AlreadyDone field in the declarative configuration to the given value
+// WithAlreadyDonePattern sets the AlreadyDonePattern field in the declarative configuration to the given value
 // and returns the receiver, so that objects can be built by chaining "With" function invocations.
-// If called multiple times, the AlreadyDone field is set to the value of the last call.
-func (b *JobStepApplyConfiguration) WithAlreadyDone(value string) *JobStepApplyConfiguration {
-	b.AlreadyDone = &value
+// If called multiple times, the AlreadyDonePattern field is set to the value of the last call.
+func (b *JobStepApplyConfiguration) WithAlreadyDonePattern(value string) *JobStepApplyConfiguration {
+	b.AlreadyDonePattern = &value
 	return b
 }
 

@@ -13,7 +13,7 @@ import (
 // succeed in one go, and may be cut off anywhere.
 type LifecycleJobApplyConfiguration struct {
 	// when is the moment at which it runs.
-	When *ballastv1alpha1.Moment `json:"when,omitempty"`
+	When *ballastv1alpha1.JobTrigger `json:"when,omitempty"`
 	// steps run in order.
 	Steps []JobStepApplyConfiguration `json:"steps,omitempty"`
 }
@@ -27,7 +27,7 @@ func LifecycleJob() *LifecycleJobApplyConfiguration {
 // WithWhen sets the When field in the declarative configuration to the given value
 // and returns the receiver, so that objects can be built by chaining "With" function invocations.
 // If called multiple times, the When field is set to the value of the last call.
-func (b *LifecycleJobApplyConfiguration) WithWhen(value ballastv1alpha1.Moment) *LifecycleJobApplyConfiguration {
+func (b *LifecycleJobApplyConfiguration) WithWhen(value ballastv1alpha1.JobTrigger) *LifecycleJobApplyConfiguration {
 	b.When = &value
 	return b
 }

@@ -7,7 +7,8 @@ package v1alpha1
 //
 // Mount puts each key of a Secret or a ConfigMap in a file. It names one of the two.
 type MountApplyConfiguration struct {
-	// mountPath is the absolute path of the directory. It cannot be in /ballast.
+	// mountPath is the absolute path of the directory. It cannot overlap another mount, the volume, or a
+	// directory that the agent needs, such as /ballast.
 	MountPath *string `json:"mountPath,omitempty"`
 	// secretName names a Secret in the Cluster's namespace.
 	SecretName *string `json:"secretName,omitempty"`

@@ -23,9 +23,10 @@ type NodeSetApplyConfiguration struct {
 	// site names the Site, another Kubernetes, that the set's members run in. They run beside the Cluster
 	// when it is empty. It cannot be changed.
 	Site *string `json:"site,omitempty"`
-	// storageClassName takes the place of the component's. It cannot be changed.
-	StorageClassName *string `json:"storageClassName,omitempty"`
+	// storage describes the set's volumes. They have the size of the component's others.
+	Storage *NodeSetStorageApplyConfiguration `json:"storage,omitempty"`
 	// primaryPolicy says whether the set's members may be the primary. They may when it is empty.
+	// A component with no primary takes none.
 	PrimaryPolicy *ballastv1alpha1.PrimaryPolicy `json:"primaryPolicy,omitempty"`
 }
 
@@ -75,11 +76,11 @@ func (b *NodeSetApplyConfiguration) WithSite(value string) *NodeSetApplyConfigur
 	return b
 }
 
-// WithStorageClassName sets the StorageClassName field in the declarative configuration to the given value
+// WithStorage sets the Storage field in the declarative configuration to the given value
 // and returns the receiver, so that objects can be built by chaining "With" function invocations.
-// If called multiple times, the StorageClassName field is set to the value of the last call.
-func (b *NodeSetApplyConfiguration) WithStorageClassName(value string) *NodeSetApplyConfiguration {
-	b.StorageClassName = &value
+// If called multiple times, the Storage field is set to the value of the last call.
+func (b *NodeSetApplyConfiguration) WithStorage(value *NodeSetStorageApplyConfiguration) *NodeSetApplyConfiguration {
+	b.Storage = value
 	return b
 }
 

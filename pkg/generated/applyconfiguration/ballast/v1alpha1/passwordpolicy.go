@@ -11,9 +11,9 @@ type PasswordPolicyApplyConfiguration struct {
 	Length *int32 `json:"length,omitempty"`
 	// symbols are further ASCII characters to choose from. Each password has one of them at least.
 	Symbols *string `json:"symbols,omitempty"`
-	// unusable is a regular expression. A password from a user's Secret in which it matches is refused,
+	// unusablePattern is a regular expression. A password from a user's Secret in which it matches is refused,
 	// as the engine would not take it whole.
-	Unusable *string `json:"unusable,omitempty"`
+	UnusablePattern *string `json:"unusablePattern,omitempty"`
 }
 
 // PasswordPolicyApplyConfiguration constructs a declarative configuration of the PasswordPolicy type for use with
@@ -38,10 +38,10 @@ func (b *PasswordPolicyApplyConfiguration) WithSymbols(value string) *PasswordPo
 	return b
 }
 
-// WithUnusable sets the Unusable field in the declarative configuration to the given value
+// WithUnusablePattern sets the UnusablePattern field in the declarative configuration to the given value
 // and returns the receiver, so that objects can be built by chaining "With" function invocations.
-// If called multiple times, the Unusable field is set to the value of the last call.
-func (b *PasswordPolicyApplyConfiguration) WithUnusable(value string) *PasswordPolicyApplyConfiguration {
-	b.Unusable = &value
+// If called multiple times, the UnusablePattern field is set to the value of the last call.
+func (b *PasswordPolicyApplyConfiguration) WithUnusablePattern(value string) *PasswordPolicyApplyConfiguration {
+	b.UnusablePattern = &value
 	return b
 }

@@ -36,7 +36,8 @@ type PodSettingsApplyConfiguration struct {
 	// imagePullSecrets name the Secrets that images are pulled with. Whoever adds one must be allowed to read it.
 	ImagePullSecrets []v1.LocalObjectReference `json:"imagePullSecrets,omitempty"`
 	// securityContext overrides Ballast's, field by field. The empty one, {}, leaves the user and group
-	// ids to the platform, as OpenShift needs. Whoever sets one with fields must be allowed to create pods.
+	// ids to the platform, as OpenShift needs. runAsUser cannot be 0.
+	// Whoever sets one with fields must be allowed to create pods.
 	SecurityContext *v1.PodSecurityContext `json:"securityContext,omitempty"`
 	// env is added to the environment of the agent and the engine. Whoever sets it must be allowed
 	// to read what it refers to, and the Secret "<name>-system".

@@ -15,6 +15,7 @@ type RestoreSourceApplyConfiguration struct {
 	// backup is the name of a Backup, whose object need not exist any more. No log is replayed on it.
 	Backup *string `json:"backup,omitempty"`
 	// time is the moment to restore to, with its zone, such as "2026-12-01T09:30:00Z". All that was committed by then is restored.
+	// It cannot go with backup.
 	Time *string `json:"time,omitempty"`
 	// life picks one of several Clusters that have had that name, as its status.backup.life named it. When it is not set,
 	// that is the newest that has the backup, or that existed at the time.

@@ -15,7 +15,8 @@ type S3BucketApplyConfiguration struct {
 	Prefix *string `json:"prefix,omitempty"`
 	// region is the bucket's. When it is not set, the store is asked.
 	Region *string `json:"region,omitempty"`
-	// credentialsSecretName names a Secret with the keys AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY. When it
+	// credentialsSecretName names a Secret with the keys AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and
+	// optionally AWS_SESSION_TOKEN. When it
 	// is not set, each Cluster's pods use the identity of their ServiceAccount.
 	CredentialsSecretName *string `json:"credentialsSecretName,omitempty"`
 	// caCertificate, in PEM, is the authority to verify the store with, in place of the public ones.

@@ -7,9 +7,9 @@ package v1alpha1
 //
 // Services describes the Services that clients reach a component through.
 type ServicesApplyConfiguration struct {
-	// write is the Service that reaches the primary.
+	// write is the Service that reaches the primary, or every member of a component that has none.
 	Write *ServiceSettingsApplyConfiguration `json:"write,omitempty"`
-	// read is the Service that reaches the replicas.
+	// read is the Service that reaches the replicas, or every member of a component that has no primary.
 	Read *ServiceSettingsApplyConfiguration `json:"read,omitempty"`
 }
 

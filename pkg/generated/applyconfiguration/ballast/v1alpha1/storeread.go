@@ -7,10 +7,10 @@ package v1alpha1
 //
 // StoreRead lets one namespace read the backups of another.
 type StoreReadApplyConfiguration struct {
-	// namespace is the one that may read.
-	Namespace *string `json:"namespace,omitempty"`
-	// from is the one whose backups it may read.
-	From *string `json:"from,omitempty"`
+	// readerNamespace is the one that may read.
+	ReaderNamespace *string `json:"readerNamespace,omitempty"`
+	// sourceNamespace is the one whose backups it may read.
+	SourceNamespace *string `json:"sourceNamespace,omitempty"`
 }
 
 // StoreReadApplyConfiguration constructs a declarative configuration of the StoreRead type for use with
@@ -19,18 +19,18 @@ func StoreRead() *StoreReadApplyConfiguration {
 	return &StoreReadApplyConfiguration{}
 }
 
-// WithNamespace sets the Namespace field in the declarative configuration to the given value
+// WithReaderNamespace sets the ReaderNamespace field in the declarative configuration to the given value
 // and returns the receiver, so that objects can be built by chaining "With" function invocations.
-// If called multiple times, the Namespace field is set to the value of the last call.
-func (b *StoreReadApplyConfiguration) WithNamespace(value string) *StoreReadApplyConfiguration {
-	b.Namespace = &value
+// If called multiple times, the ReaderNamespace field is set to the value of the last call.
+func (b *StoreReadApplyConfiguration) WithReaderNamespace(value string) *StoreReadApplyConfiguration {
+	b.ReaderNamespace = &value
 	return b
 }
 
-// WithFrom sets the From field in the declarative configuration to the given value
+// WithSourceNamespace sets the SourceNamespace field in the declarative configuration to the given value
 // and returns the receiver, so that objects can be built by chaining "With" function invocations.
-// If called multiple times, the From field is set to the value of the last call.
-func (b *StoreReadApplyConfiguration) WithFrom(value string) *StoreReadApplyConfiguration {
-	b.From = &value
+// If called multiple times, the SourceNamespace field is set to the value of the last call.
+func (b *StoreReadApplyConfiguration) WithSourceNamespace(value string) *StoreReadApplyConfiguration {
+	b.SourceNamespace = &value
 	return b
 }

@@ -7,8 +7,8 @@ package v1alpha1
 //
 // StoreSharing says which other namespaces may use a store.
 type StoreSharingApplyConfiguration struct {
-	// namespaces are names, or patterns such as "team-*".
-	Namespaces []string `json:"namespaces,omitempty"`
+	// allowedNamespaces are names, or patterns such as "team-*".
+	AllowedNamespaces []string `json:"allowedNamespaces,omitempty"`
 	// reads let some of them restore the backups of another.
 	Reads []StoreReadApplyConfiguration `json:"reads,omitempty"`
 	// roleARN is the role that the temporary keys are made from. Amazon needs one.
@@ -23,12 +23,12 @@ func StoreSharing() *StoreSharingApplyConfiguration {
 	return &StoreSharingApplyConfiguration{}
 }
 
-// WithNamespaces adds the given value to the Namespaces field in the declarative configuration
+// WithAllowedNamespaces adds the given value to the AllowedNamespaces field in the declarative configuration
 // and returns the receiver, so that objects can be build by chaining "With" function invocations.
-// If called multiple times, values provided by each call will be appended to the Namespaces field.
-func (b *StoreSharingApplyConfiguration) WithNamespaces(values ...string) *StoreSharingApplyConfiguration {
+// If called multiple times, values provided by each call will be appended to the AllowedNamespaces field.
+func (b *StoreSharingApplyConfiguration) WithAllowedNamespaces(values ...string) *StoreSharingApplyConfiguration {
 	for i := range values {
-		b.Namespaces = append(b.Namespaces, values[i])
+		b.AllowedNamespaces = append(b.AllowedNamespaces, values[i])
 	}
 	return b
 }

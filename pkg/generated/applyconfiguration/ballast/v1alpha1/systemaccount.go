@@ -15,8 +15,8 @@ type SystemAccountApplyConfiguration struct {
 	Name *string `json:"name,omitempty"`
 	// purpose decides the account's rights, and its keys in the Secret.
 	Purpose *ballastv1alpha1.AccountPurpose `json:"purpose,omitempty"`
-	// fixed says that the engine cannot take a new password for the account, which is so never rotated.
-	Fixed *bool `json:"fixed,omitempty"`
+	// fixedPassword says that the engine cannot take a new password for the account, which is so never rotated.
+	FixedPassword *bool `json:"fixedPassword,omitempty"`
 }
 
 // SystemAccountApplyConfiguration constructs a declarative configuration of the SystemAccount type for use with
@@ -41,10 +41,10 @@ func (b *SystemAccountApplyConfiguration) WithPurpose(value ballastv1alpha1.Acco
 	return b
 }
 
-// WithFixed sets the Fixed field in the declarative configuration to the given value
+// WithFixedPassword sets the FixedPassword field in the declarative configuration to the given value
 // and returns the receiver, so that objects can be built by chaining "With" function invocations.
-// If called multiple times, the Fixed field is set to the value of the last call.
-func (b *SystemAccountApplyConfiguration) WithFixed(value bool) *SystemAccountApplyConfiguration {
-	b.Fixed = &value
+// If called multiple times, the FixedPassword field is set to the value of the last call.
+func (b *SystemAccountApplyConfiguration) WithFixedPassword(value bool) *SystemAccountApplyConfiguration {
+	b.FixedPassword = &value
 	return b
 }
