@@ -1,0 +1,42 @@
+// Command promises keeps the lists of what users may rely on, one fact a line. It adds the facts that
+// are new, and fails if one on a list is no longer true. Run it from the top of the repository.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/ballast-db/ballast/pkg/generated/openapi"
+)
+
+func main() {
+	log.SetFlags(0)
+	exported, err := goFacts("./pkg/...")
+	if err != nil {
+		log.Fatal(err)
+	}
+	list := func(name string) string { return filepath.Join("hack", "promises", name+".txt") }
+	err = errors.Join(keep(list("openapi"), schemaFacts(openapi.GetOpenAPIDefinitions(referenceTo))), keep(list("go"), exported), keep(list("flags"), flagFacts()))
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func keep(file string, facts []string) error {
+	stored, err := os.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	promised := sets.New(strings.FieldsFunc(string(stored), func(r rune) bool { return r == '\n' })...)
+	if broken := promised.Delete(facts...); broken.Len() > 0 {
+		return fmt.Errorf("%s promises these, which no longer hold. Only a line that was never released may be taken out:\n  %s",
+			file, strings.Join(sets.List(broken), "\n  "))
+	}
+	return os.WriteFile(file, []byte(strings.Join(sets.List(sets.New(facts...)), "\n")+"\n"), 0o644)
+}
