@@ -6,7 +6,6 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -16,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ballast-db/ballast/test/lab"
+	"github.com/ballast-db/ballast/test/manual"
 )
 
 // TestRestoreByHand runs the manual's own commands, with no program of Ballast's.
@@ -41,9 +41,7 @@ func TestRestoreByHand(t *testing.T) {
 			require.NoError(t, os.WriteFile(filepath.Join(dir, folder, path.Base(key)), bucket.Read(t, key), 0o600))
 		}
 	}
-	manual, err := os.ReadFile(filepath.Join(lab.Root(), "docs", "backup.md"))
-	require.NoError(t, err)
-	blocks := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(string(manual), -1)
+	blocks := manual.Blocks(t, "docs/backup.md", "sh")
 	require.Len(t, blocks, 2)
 	run := func(as uint32, script string) {
 		command := exec.Command("bash", "-e", "-o", "pipefail", "-c", script)
@@ -53,7 +51,7 @@ func TestRestoreByHand(t *testing.T) {
 		require.NoError(t, err, string(output))
 	}
 	const root, nobody = 0, 65534
-	run(root, strings.Replace(blocks[0][1], "| age -d -i KEY", "", 1)+"tar -xf dump\n"+blocks[1][1]+"touch recovery.signal; echo 'local all all trust' >pg_hba.conf; chown -R 65534 .")
+	run(root, strings.Replace(blocks[0], "| age -d -i KEY", "", 1)+"tar -xf dump\n"+blocks[1]+"touch recovery.signal; echo 'local all all trust' >pg_hba.conf; chown -R 65534 .")
 	defer run(nobody, "pg_ctl -D . -m immediate stop")
 	run(nobody, `pg_ctl -D . -l server.log -w start -o "-k $PWD -c listen_addresses= -c hot_standby=off -c restore_command=false -c recovery_target_action=promote `+
 		`-c recovery_target_time=`+until.Format("2006-01-02T15:04:05.000000-07")+`"`)

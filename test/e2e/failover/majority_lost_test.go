@@ -1,6 +1,7 @@
 package failover_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/ballast-db/ballast/test/faults"
 	"github.com/ballast-db/ballast/test/lab"
+	"github.com/ballast-db/ballast/test/manual"
 )
 
 // holdPods keeps pods from starting. The returned function lets them start on one node.
@@ -58,7 +60,8 @@ func TestAcceptingLoss(t *testing.T) {
 	primary, other := r.Primary(t), r.Replicas(t)[1]
 	stale, release := leaveStaleReplica(t, r)
 
-	assert.Contains(t, r.Post("failover?dryRun=All", "{}").Stdout, "the most advanced of "+stale+" becomes the primary")
+	preview, _, _ := strings.Cut(manual.Script(t, "docs/failover.md", "acceptDataLoss"), "\n")
+	assert.Contains(t, r.Env("shop=/apis/ballast.dev/v1alpha1/namespaces/"+r.Namespace+"/clusters/shop").Shell(t, t.TempDir(), preview), "the most advanced of "+stale+" becomes the primary")
 	require.ErrorContains(t, r.Post("failover", "{}").Err, "set spec.acceptDataLoss")
 	require.ErrorContains(t, r.Post("rebuild", member(other)).Err, "no primary is serving")
 	assert.Contains(t, r.AssertExplained(t, "shop", "until a majority of the voters is back"), "kubectl ballast failover")
