@@ -4,12 +4,14 @@
 in_net() { nsenter --net="/run/netns/lab-$1" "${@:2}"; }
 in_hub() { in_net "$HUB_NAME" "$@"; }
 
+# A bridge with no address of its own borrows a port's, and would change it for every node when that one is cut.
 make_network() {
   local n
   ip netns add "lab-$HUB_NAME"
   in_hub ip -batch - <<END
 link set lo up
-link add br0 type bridge
+link add br0 address 02:00:00:00:00:01 type bridge
+link add void type bridge
 addr add $HUB$LINK dev br0
 link set br0 up
 route add $SERVICE_RANGE dev br0
@@ -36,7 +38,8 @@ END
   in_net "$NODE$n" sysctl -qw "$FORWARDING=1"
 }
 
-cut_node() { in_hub ip link set "$NODE$1" nomaster; }
+# The bridge void is down. From a port of no bridge at all, the hub would still forward what the node sends.
+cut_node() { in_hub ip link set "$NODE$1" master void; }
 heal_node() { in_hub ip link set "$NODE$1" master br0; }
 node_connected() { [[ $(in_hub ip link show "$NODE$1" 2>/dev/null) == *"master br0"* ]]; }
 
