@@ -19,17 +19,20 @@ import (
 	"github.com/ballast-db/ballast/test/manual"
 )
 
+// store does not answer, so a restore from it is accepted with a warning.
+const store = `{apiVersion: ballast.dev/v1alpha1, kind: BackupStore, metadata: {name: s3}, spec: {s3: {endpoint: "https://127.0.0.1:1", bucket: none}}}`
+
 var firstKey = regexp.MustCompile(`[\w.]+`)
 
 func TestEveryManifestIsAccepted(t *testing.T) {
 	k := lab.NewNamespace(t)
 	lab.ApplyForTest(t, `{apiVersion: ballast.dev/v1alpha1, kind: Site, metadata: {name: remote},
 		spec: {kubeconfigSecretRef: {name: none}, allowedNamespaces: [`+k.Namespace+`]}}`)
-	k.Apply(t, `{apiVersion: ballast.dev/v1alpha1, kind: BackupStore, metadata: {name: s3}, spec: {s3: {endpoint: "https://127.0.0.1:1", bucket: none}}}`)
+	k.Apply(t, store)
 	for _, page := range manual.Pages(t) {
 		for i, block := range manual.Blocks(t, page, "yaml") {
 			if page != "docs/writing-a-definition.md" {
-				t.Run(fmt.Sprint(page, " ", i+1), func(t *testing.T) { try(t, k, page, block) })
+				t.Run(fmt.Sprint(page, " ", i+1), func(t *testing.T) { t.Parallel(); try(t, k, page, block) })
 			}
 		}
 	}
@@ -45,16 +48,18 @@ func try(t *testing.T, k lab.Kubectl, page, block string) {
 	case strings.HasPrefix(key, "resource.customizations"): // There is no Argo CD to run it.
 		assert.Len(t, parse(t, block), 1)
 	case key == "apiVersion":
+		if strings.Contains(block, "kind: Backup\n") {
+			k = lab.NewNamespace(t)
+			k.Apply(t, store+"\n---\n{apiVersion: ballast.dev/v1alpha1, kind: Cluster, metadata: {name: shop}, spec: {definition: postgresql, paused: true}}")
+		}
+		if strings.Contains(block, "namespace: ballast-system") {
+			k.Namespace = ""
+		}
 		k.Stdin(block).Run(t, "apply", "--dry-run=server", "-f", "-")
 	default:
 		manifest, err := yaml.Marshal(complete(t, k, page, key, parse(t, block)))
 		require.NoError(t, err)
-		result := k.Stdin(string(manifest)).Try("create", "--dry-run=server", "-f", "-")
-		if strings.Contains(block, "restore:") { // The store is empty, and nothing else may be wrong.
-			assert.Regexp(t, `^The Cluster "example" is invalid: spec.restore.*$`, result.Stderr)
-		} else {
-			require.NoError(t, result.Err)
-		}
+		k.Stdin(string(manifest)).Run(t, "create", "--dry-run=server", "-f", "-")
 	}
 }
 
@@ -85,7 +90,12 @@ func complete(t *testing.T, k lab.Kubectl, page, key string, fragment object) ob
 		return spec(parse(t, `{apiVersion: ballast.dev/v1alpha1, kind: BackupStore, spec: {s3: {endpoint: "https://127.0.0.1:1", bucket: none, credentialsSecretName: s3}}}`))
 	case key == "topologies":
 		return spec(definition("mongodb"))
-	case key == "upgrades", key == "accounts":
+	case key == "accounts": // Its statements are only some of those that it takes.
+		whole, rules := definition("postgresql"), fragment[key].(object)
+		shipped, _, _ := unstructured.NestedSlice(whole, "spec", "accounts", "statements")
+		rules["statements"] = append(shipped, rules["statements"].([]any)...)
+		return spec(whole)
+	case key == "upgrades":
 		return spec(definition("postgresql"))
 	case key == "parameterSchema", key == "configFiles":
 		whole := definition("postgresql")
