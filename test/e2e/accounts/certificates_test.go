@@ -42,6 +42,7 @@ func (s shop) awaitTrust(t *testing.T, before ...string) {
 
 // The test cannot move the clock, so it puts in certificates that were made long ago.
 func (s shop) renewsCertificates(t *testing.T) {
+	lab.LeaveToSoak(t) // The short pass renews them in test/e2e/sites.
 	stored, first := s.Secret(t, "shop-members-ca"), s.Secret(t, "shop-members-tls")
 	authority := pki.KeyPair{Cert: []byte(stored["tls.crt"]), Key: []byte(stored["tls.key"])}
 	serving, err := pki.KeyPair{Cert: []byte(first["serving.crt"]), Key: []byte(first["serving.key"])}.TLS()

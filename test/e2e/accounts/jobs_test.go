@@ -18,6 +18,7 @@ import (
 )
 
 func TestJobsThatFailOrNeverEnd(t *testing.T) {
+	lab.LeaveToSoak(t)
 	t.Parallel()
 	// Older than the shipped one, so that no other test's Cluster takes it.
 	lab.Kubectl{}.AwaitGone(t, "clusterversion/postgresql-vector")

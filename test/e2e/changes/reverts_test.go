@@ -11,6 +11,7 @@ import (
 )
 
 func TestBadChangesAndLimits(t *testing.T) {
+	lab.LeaveToSoak(t)
 	t.Parallel()
 	offerVersion(t, "18.0", "library") // The lab has no such image.
 	shop{faults.NewPostgresRig(t, `version: "18"`)}.run(t,

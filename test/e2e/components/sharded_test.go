@@ -32,7 +32,7 @@ func TestShardedMongoDB(t *testing.T) {
 		Reload:  conformance.Parameter{Name: "cursorTimeoutMillis", Value: "500000", Shown: "500000"},
 		Restart: conformance.Parameter{Name: "maxSessions", Value: "500000", Shown: "500000"},
 		Scenarios: []conformance.Scenario{
-			{Name: "third-shard-comes-and-goes", Short: true, Run: thirdShardComesAndGoes},
+			{Name: "third-shard-comes-and-goes", Run: thirdShardComesAndGoes},
 			{Name: "third-shard-comes-again", Run: func(t *testing.T, r *faults.Rig) { setShards(t, r, "3"); r.AwaitReady(t, "shop") }},
 		},
 	})

@@ -41,6 +41,7 @@ func (d *database) define(t *testing.T, image string, change func(*v1alpha1.Clus
 }
 
 func TestALargeUserIDAfterAMissingImage(t *testing.T) {
+	lab.LeaveToSoak(t)
 	t.Parallel()
 	d := newDatabase(t)
 	name := d.define(t, "docker.io/library/postgres:missing", func(spec *v1alpha1.ClusterDefinitionSpec) {

@@ -6,9 +6,11 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/ballast-db/ballast/test/faults"
+	"github.com/ballast-db/ballast/test/lab"
 )
 
 func TestAsync(t *testing.T) {
+	lab.LeaveToSoak(t)
 	r := faults.NewPostgresRig(t, "replicas: 3, durability: Async, primaryTimeoutSeconds: 5")
 	assert.Empty(t, r.Client().Query(t, "show synchronous_standby_names"))
 	faults.Switchover.Inject(t, r.Rig, r.ExposedReplica(t))

@@ -56,6 +56,7 @@ func staleReplicaWaits(t *testing.T, r *faults.PostgresRig) {
 }
 
 func TestAcceptingLoss(t *testing.T) {
+	lab.LeaveToSoak(t)
 	r := faults.NewPostgresRig(t, "replicas: 3")
 	primary, other := r.Primary(t), r.Replicas(t)[1]
 	stale, release := leaveStaleReplica(t, r)

@@ -217,11 +217,11 @@ func (s shop) followsThePolicy(t *testing.T) {
 
 func (s shop) isDeleted(t *testing.T) {
 	s.StopWriting()
-	start := s.Remote.StopAPI(t)
+	heal := s.Remote.Cut(t)
 	s.AwaitFault(t, "shop", "SiteUnreachable")
 	s.Run(t, "delete", "db/shop", "--wait=false")
 	assert.Contains(t, s.Await(t, "db/shop", "{.status.phase}: {.status.waits[0].message}", "Deleting: Site remote"), "spec.abandoned")
-	start()
+	heal()
 	s.AwaitGone(t, "db/shop")
 	for _, site := range []lab.Kubectl{s.there, s.Kubectl} {
 		lab.Eventually(t, func(c *assert.CollectT) {
