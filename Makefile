@@ -81,6 +81,7 @@ conformance: lab ## Run the conformance suite [DEFINITION=file.yaml CLIENT=progr
 
 verify: ## Check generated code, compatibility, go.mod, and what vet and the linters say
 	hack/generate --check
+	go run ./hack/promises -check
 	go vet ./...
 	linters=$$(hack/tools linters) && GOLANGCI_LINT_CACHE='$(LINT_CACHE)' "$$linters/golangci-lint" run
 	linters=$$(hack/tools linters) && "$$linters/shellcheck" --external-sources --check-sourced $(SCRIPTS)
@@ -88,6 +89,7 @@ verify: ## Check generated code, compatibility, go.mod, and what vet and the lin
 
 generate: ## Write the generated code
 	hack/generate
+	go run ./hack/promises
 
 build: ## Build the programs into bin/
 	$(GO_BUILD) -o bin/ ./cmd/...

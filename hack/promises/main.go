@@ -4,6 +4,7 @@ package main
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"log"
 	"os"
@@ -15,7 +16,10 @@ import (
 	"github.com/ballast-db/ballast/pkg/generated/openapi"
 )
 
+var check = flag.Bool("check", false, "write nothing, and fail if a list lacks a fact")
+
 func main() {
+	flag.Parse()
 	log.SetFlags(0)
 	exported, err := goFacts("./pkg/...")
 	if err != nil {
@@ -38,5 +42,13 @@ func keep(file string, facts []string) error {
 		return fmt.Errorf("%s promises these, which no longer hold. Only a line that was never released may be taken out:\n  %s",
 			file, strings.Join(sets.List(broken), "\n  "))
 	}
-	return os.WriteFile(file, []byte(strings.Join(sets.List(sets.New(facts...)), "\n")+"\n"), 0o644)
+	current := strings.Join(sets.List(sets.New(facts...)), "\n") + "\n"
+	switch {
+	case current == string(stored):
+		return nil
+	case *check:
+		return fmt.Errorf("%s lacks what is new; run 'make generate'", file)
+	default:
+		return os.WriteFile(file, []byte(current), 0o644)
+	}
 }
