@@ -42,7 +42,7 @@ func TestEngines(t *testing.T) {
 		}
 	}
 	t.Run("exec-elected", func(t *testing.T) {
-		lab.Share(t)
+		lab.LeaveToSoak(t) // In the short pass, etcd runs the driver exec.
 		conformance.Run(t, execElected(t))
 	})
 }

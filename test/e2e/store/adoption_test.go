@@ -16,6 +16,7 @@ import (
 
 // TestEveryObjectIsMadeAgainOverTheOldVolumes does as Velero would. That makes volumes and Secrets first, and skips what exists.
 func TestEveryObjectIsMadeAgainOverTheOldVolumes(t *testing.T) {
+	lab.LeaveToSoak(t)
 	r := faults.NewPostgresRig(t, "replicas: 3")
 	r.Ledger.SlowDown(ledgerRest)
 	dataID := r.Main(t).DataID

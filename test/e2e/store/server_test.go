@@ -67,7 +67,7 @@ func TestThreeReplicas(t *testing.T) {
 		step{"one volume damaged", true, (*installation).mendsDamage},
 		step{"all volumes rolled back", true, (*installation).isRolledBack},
 		step{"copy cannot be written", false, (*installation).waitsForCopy},
-		step{"snapshot restored", false, (*installation).isRestored},
+		step{"snapshot restored", true, (*installation).isRestored},
 		step{"front proxy replaced", true, (*installation).trustsNewFrontProxy},
 		step{"certificates replaced", true, (*installation).replacesCertificates},
 		step{"helm", true, (*installation).isRunByHelm},
