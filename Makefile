@@ -64,7 +64,7 @@ test-unit: ## Run the tests that need no lab
 bench: lab ## Run the benchmarks in the lab [BENCH=regexp or engine, JSON=file, FLAGS='-clusters 200 -churn 10m']
 	$(IN_LAB) $(GO_TEST) -run '^$$' -bench "$(if $(wildcard artifacts/definitions/$(BENCH)/definition.yaml),Engines/)$(BENCH)" -benchtime 5x -timeout 0 -v ./test/bench -json-file '$(abspath $(JSON))' $(FLAGS)
 
-soak: lab ## Break a Cluster at random under a ledger, then run the whole pass of the end-to-end tests [DURATION=1h SEED=1]
+soak: lab ## Break a Cluster of each engine at random under a ledger, then run the whole pass of the end-to-end tests [DURATION=1h SEED=1]
 	$(IN_LAB) $(GO_TEST) -count=1 -timeout 0 -v ./test/soak -duration $(DURATION) -seed $(SEED)
 	$(IN_LAB) $(GO_TEST) -count=1 -timeout 30m -v ./test/e2e/failover -run TestThreeMembers/the_control_plane -outage 5m
 	$(GO_TEST) -count=1 -timeout 0 ./internal/plan -rapid.checks 500 -rapid.seed $(SEED)

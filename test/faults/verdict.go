@@ -101,24 +101,33 @@ func (r *Rig) AwaitReplicated(t testing.TB) {
 }
 
 // Survive breaks the primary, heals it once writes are back, and requires the Cluster to be whole.
-// Under Async a crash may cost the last writes, which are forgiven from then on.
 func (r *Rig) Survive(t testing.TB, fault Fault) {
+	t.Helper()
+	epoch := r.StatusEpoch(t)
+	r.Endure(t, fault, r.Primary(t), func() {
+		if !fault.MayKeepPrimary {
+			r.AwaitEpochAfter(t, epoch)
+		}
+		r.AwaitWrite(t)
+	})
+}
+
+// Endure breaks a member, heals it when meanwhile returns, and requires the Cluster to be whole.
+// Under Async a crash of the primary may cost the last writes, which are forgiven from then on.
+func (r *Rig) Endure(t testing.TB, fault Fault, pod string, meanwhile func()) {
 	t.Helper()
 	async := r.Cluster(t).Spec.Durability == v1alpha1.DurabilityAsync
 	if !async {
 		// Async makes no promise to a client that stays with a deposed primary.
 		defer r.Pin(t)()
 	}
-	primary, epoch := r.Primary(t), r.StatusEpoch(t)
+	mayLose := async && fault.Crashes && pod == r.Primary(t)
 	crash := ledger.Crash{After: time.Now()}
-	heal := fault.Inject(t, r, primary)
+	heal := fault.Inject(t, r, pod)
 	crash.Before = time.Now()
-	if !fault.MayKeepPrimary {
-		r.AwaitEpochAfter(t, epoch)
-	}
-	r.AwaitWrite(t)
+	meanwhile()
 	heal()
-	if async && fault.Crashes {
+	if mayLose {
 		r.AwaitHealthy(t)
 		r.forgive(t, crash)
 	}
