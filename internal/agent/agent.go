@@ -45,10 +45,11 @@ type agent struct {
 	secrets       *secrets
 	configuration *configuration
 
-	// run is the engine, if it runs, and so is one of instance and peer. They and reticentUntil are the supervisor's alone.
+	// run is the engine, if it runs, and so is one of instance and peer. They, hang and reticentUntil are the supervisor's alone.
 	run      engine.Run
 	instance engine.Instance
 	peer     engine.Peer
+	hang     hangWatch
 	offering atomic.Pointer[offering]
 	// reticentUntil is when a primary that failed may tell its tip.
 	reticentUntil time.Time

@@ -67,7 +67,7 @@ func (p *peers) anyIsStoring(voters []wire.Member) bool {
 	defer p.mu.Unlock()
 	return slices.ContainsFunc(voters, func(voter wire.Member) bool {
 		answer := p.answers[voter.Name]
-		return p.fresh(answer) && answer.refusal == stillStoring
+		return p.fresh(answer) && answer.refusal == wire.StillStoring
 	})
 }
 

@@ -14,11 +14,8 @@ var errPrimaryMoved = errors.New("the primary moved while it was being copied")
 const outrun = "is cloned again and again, as the primary drops its log before a clone catches up: have it keep more of its log"
 
 func (f *follower) cloneIfNeeded(ctx context.Context) error {
-	if present, err := f.volume.hasData(); present || err != nil {
+	if present, err := f.volume.hasDataOf(f.member.record()); present || err != nil {
 		return err
-	}
-	if f.member.record().Data == wire.DataComplete {
-		return errDataMissing
 	}
 	f.member.setState(wire.StateWaiting)
 	f.cloned = true

@@ -85,12 +85,10 @@ func (d *delegate) start(ctx context.Context) error {
 
 // prepare gives a member whose data is incomplete a new data directory.
 func (d *delegate) prepare(ctx context.Context) error {
-	present, err := d.volume.hasData()
-	switch complete := d.member.record().Data == wire.DataComplete; {
-	case err != nil || complete && present:
+	record := d.member.record()
+	switch present, err := d.volume.hasDataOf(record); {
+	case err != nil || record.Data == wire.DataComplete:
 		return err
-	case complete:
-		return errDataMissing
 	case present:
 		if err := d.volume.discard(); err != nil {
 			return err

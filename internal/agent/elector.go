@@ -20,11 +20,9 @@ type elector struct {
 }
 
 func (e *elector) attempt(ctx context.Context) error {
-	switch present, err := e.volume.hasData(); {
+	switch present, err := e.volume.hasDataOf(e.term); {
 	case err != nil:
 		return err
-	case !present && e.term.Data == wire.DataComplete:
-		return errDataMissing
 	case !present:
 		e.member.setState(wire.StateWaiting)
 		<-ctx.Done()

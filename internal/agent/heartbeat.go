@@ -10,9 +10,6 @@ import (
 	"github.com/ballast-db/ballast/internal/wire"
 )
 
-// stillStoring is the refusal of a member that would follow, once its volume lets it.
-const stillStoring = "it is waiting for its volume"
-
 // acceptHeartbeat answers in time however slow the volume is, or a change of voters would cost the primary its
 // lease. The answer shows only what is stored.
 func (a *agent) acceptHeartbeat(beat wire.Heartbeat) error {
@@ -46,7 +43,7 @@ func (a *agent) acceptHeartbeat(beat wire.Heartbeat) error {
 		}
 	}
 	if !follows {
-		return &wire.RefusedError{Reason: stillStoring}
+		return &wire.RefusedError{Reason: wire.StillStoring}
 	}
 	return nil
 }

@@ -60,7 +60,7 @@ func (a *agent) dropEngine(end func(engine.Run)) {
 		a.offering.Store(nil)
 		a.member.synced.Store(nil)
 		end(a.run)
-		a.run, a.instance, a.peer = nil, nil, nil
+		a.run, a.instance, a.peer, a.hang = nil, nil, nil, hangWatch{}
 		a.configuration.observed(engine.Pending{})
 	}
 }

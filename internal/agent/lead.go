@@ -27,7 +27,9 @@ type stint struct {
 	// began is when it first looked for its voters.
 	began    time.Time
 	promoted bool
-	steward  failover.Steward
+	// isPromotionSlow has the engine looked at between tries, as it may have hung.
+	isPromotionSlow bool
+	steward         failover.Steward
 	// writing is set once a commit rule has been in force.
 	writing bool
 	// downSince is when an engine that was writing was first seen not to serve.
@@ -152,12 +154,18 @@ func (l *leader) becomeWritable(ctx context.Context) error {
 }
 
 func (l *leader) promote(ctx context.Context) (bool, error) {
+	if l.isPromotionSlow {
+		if _, err := l.observe(ctx); errors.Is(err, engine.ErrUnresponsive) {
+			return false, err
+		}
+	}
 	switch err := l.instance.Promote(ctx, l.term.Epoch); {
 	case err == nil:
 		slog.Info("Was promoted", "epoch", l.term.Epoch)
 		l.promoted = true
 		return false, errDone
 	case !l.instance.Writable() && (errors.Is(err, engine.ErrStarting) || errors.Is(err, context.DeadlineExceeded)):
+		l.isPromotionSlow = true
 		return false, err // It is still applying its log.
 	default:
 		return false, verdict{err}

@@ -36,11 +36,9 @@ func (a *agent) runNode(ctx context.Context, driver engine.Leaderless) error {
 
 func (a *agent) initializeNode(ctx context.Context, driver engine.Leaderless) error {
 	record := a.member.record()
-	switch present, err := a.volume.hasData(); {
+	switch present, err := a.volume.hasDataOf(record); {
 	case err != nil:
 		return err
-	case !present && record.Data == wire.DataComplete:
-		return errDataMissing
 	case !present:
 		a.member.setState(wire.StateInitializing)
 		if err := a.member.setData(record, wire.DataIncomplete); err != nil {

@@ -78,18 +78,10 @@ func (a *agent) loadRecord() (wire.Record, error) {
 }
 
 func (a *agent) checkData(ctx context.Context, record wire.Record) error {
-	present, err := a.volume.hasData()
-	switch {
-	case err != nil:
+	if present, err := a.volume.hasDataOf(record); !present {
 		return err
-	case present:
-		return a.driver.Check(ctx, a.volume.dataDir())
-	case record.Data == wire.DataComplete:
-		return errDataMissing
 	}
-	return nil
+	return a.driver.Check(ctx, a.volume.dataDir())
 }
-
-var errDataMissing = errors.New("the volume's data directory is gone: put it back, or replace the volume")
 
 func newMemberID() wire.MemberID { return wire.MemberID(strings.ToLower(rand.Text()[:16])) }

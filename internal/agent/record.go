@@ -2,11 +2,11 @@ package agent
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
 
+	"github.com/ballast-db/ballast/internal/engine/rundir"
 	"github.com/ballast-db/ballast/internal/wire"
 )
 
@@ -44,14 +44,5 @@ func (v *volume) writeRecord(record wire.Record) error {
 	if err != nil {
 		return err
 	}
-	const draft = recordName + ".new"
-	file, err := os.OpenFile(v.path(draft), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(append(content, '\n'))
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return v.rename(draft, recordName)
+	return rundir.Store(v.path(recordName), string(content)+"\n")
 }

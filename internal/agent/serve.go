@@ -18,7 +18,7 @@ func (l *leader) step(ctx context.Context) (bool, error) {
 	}
 	asked := time.Now()
 	status, err := l.instance.Observe(ctx)
-	if err != nil {
+	if err = l.hang.judge(err); err != nil {
 		return false, l.judge(err)
 	}
 	if _, hasLog := l.driver.(engine.Archiver); hasLog {

@@ -75,6 +75,9 @@ func (a *agent) persist(ctx context.Context, attempt func(context.Context) error
 		if ctx.Err() != nil {
 			return
 		}
+		if errors.Is(err, engine.ErrUnresponsive) {
+			a.killEngine()
+		}
 		if a.run == nil {
 			a.member.setState(wire.StateWaiting)
 		}

@@ -94,7 +94,7 @@ func (a *agent) observe(ctx context.Context) (engine.Status, error) {
 	} else if !errors.Is(ctx.Err(), context.Canceled) {
 		a.member.setState(wire.StateStarting)
 	}
-	return status, err
+	return status, a.hang.judge(err)
 }
 
 func (a *agent) noteErrant(writes string) {

@@ -9,6 +9,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
+
+	"github.com/ballast-db/ballast/internal/engine/rundir"
+	"github.com/ballast-db/ballast/internal/wire"
 )
 
 // Directories of a volume. The data directory only ever appears or disappears whole, by a rename.
@@ -54,6 +57,17 @@ func (v *volume) hasData() (bool, error) {
 		return false, nil
 	}
 	return err == nil, err
+}
+
+var errDataMissing = errors.New("the volume's data directory is gone: put it back, or replace the volume")
+
+// hasDataOf is hasData, but fails for data that the record calls complete and that is gone, so that nobody makes it anew.
+func (v *volume) hasDataOf(record wire.Record) (bool, error) {
+	present, err := v.hasData()
+	if err == nil && !present && record.Data == wire.DataComplete {
+		return false, errDataMissing
+	}
+	return present, err
 }
 
 // checkEmpty returns an error if the volume has a data directory that no record accounts for.
@@ -102,13 +116,7 @@ func syncTree(root string) error {
 	syncing.SetLimit(syncWidth)
 	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && (entry.IsDir() || entry.Type().IsRegular()) {
-			syncing.Go(func() error {
-				file, err := os.Open(path)
-				if err != nil {
-					return err
-				}
-				return errors.Join(file.Sync(), file.Close())
-			})
+			syncing.Go(func() error { return rundir.Sync(path) })
 		}
 		return err
 	})

@@ -138,8 +138,7 @@ func (s *session) newRotate() *cobra.Command {
 		answer, err := s.clusters().Credentials(ctx, name, request, rehearsal)
 		if err == nil && d.isReal() {
 			s.tell("Waiting for the Secrets to log in with the new passwords...")
-			// The rotation is recorded by the time that the server gives up on it.
-			if _, err = s.clusters().Credentials(ctx, name, request, d.options()); apierrors.IsTimeout(err) && strings.Contains(err.Error(), "is recorded") {
+			if _, err = s.clusters().Credentials(ctx, name, request, d.options()); apierrors.HasStatusCause(err, v1alpha1.CauseUnderWay) {
 				err = s.awaitCluster(ctx, d, &v1alpha1.Cluster{ObjectMeta: metav1.ObjectMeta{Name: name}}, isUp)
 			}
 		}

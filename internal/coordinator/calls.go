@@ -20,6 +20,8 @@ import (
 const (
 	fieldManager = "ballast"
 	callTimeout  = 5 * time.Second
+	// refusalPause keeps a write that a policy refuses from using up the requests that all Clusters share.
+	refusalPause = 2 * time.Second
 )
 
 // calls runs each call in the background, and no call twice at once.
@@ -39,12 +41,17 @@ func (c *calls) start(ctx context.Context, what call, target string, do func(con
 		return
 	}
 	c.running.Go(func() {
-		defer c.inFlight.Delete(what)
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
 		defer cancel()
 		began := time.Now()
+		err := do(ctx)
+		if apierrors.IsForbidden(err) || apierrors.IsBadRequest(err) || apierrors.IsInvalid(err) {
+			time.AfterFunc(refusalPause, func() { c.inFlight.Delete(what) })
+		} else {
+			c.inFlight.Delete(what)
+		}
 		// A conflict means that the controller, or a rival, was quicker.
-		if err := do(ctx); !apierrors.IsConflict(err) {
+		if !apierrors.IsConflict(err) {
 			klog.FromContext(ctx).Info("Failover step", "step", what.verb, "target", target, "epoch", what.epoch, "took", time.Since(began), "err", err)
 		}
 	})
@@ -92,19 +99,10 @@ func (l *Loop) route(ctx context.Context, group plan.Group) bool {
 
 func (l *Loop) reroute(ctx context.Context, group plan.Group, object metav1.Object, update func(context.Context, kubernetes.Interface) error) {
 	l.calls.start(ctx, call{"route", object.GetUID(), group.Route().Epoch}, group.Route().Primary, func(ctx context.Context) error {
-		host, err := l.hostOf(object)
+		host, err := l.config.Sites.ClientOf(l.config.Host, object)
 		if err != nil {
 			return err
 		}
 		return update(ctx, host)
 	})
-}
-
-// hostOf returns the Kubernetes that an object is in.
-func (l *Loop) hostOf(object metav1.Object) (kubernetes.Interface, error) {
-	host, err := l.config.Sites.ClientOf(l.config.Host, object)
-	if err != nil {
-		return nil, apierrors.NewServiceUnavailable(err.Error())
-	}
-	return host, nil
 }

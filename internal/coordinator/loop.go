@@ -1,5 +1,5 @@
 // Package coordinator is the failover loop: it carries out the elections that package failover
-// decides, routes writes to their winners, and takes users' requests to move or replace members, and for credentials.
+// decides, and routes writes to their winners.
 //
 // It works from caches and never waits for a member, so it needs neither Ballast's store nor the
 // controller's workers, and any number of loops may run at once.
@@ -18,7 +18,6 @@ import (
 	"k8s.io/client-go/tools/record"
 	"k8s.io/klog/v2"
 
-	"github.com/ballast-db/ballast/internal/catalog"
 	"github.com/ballast-db/ballast/internal/failover"
 	"github.com/ballast-db/ballast/internal/observe"
 	"github.com/ballast-db/ballast/internal/plan"
@@ -40,8 +39,6 @@ type Config struct {
 	Host     kubernetes.Interface
 	Sites    *site.Directory
 	Observer *observe.Observer
-	// Catalog is for requests for credentials only.
-	Catalog  *catalog.Catalog
 	Recorder record.EventRecorder
 	// Delay is how much later than the first of its rivals this loop acts.
 	Delay time.Duration
@@ -73,12 +70,18 @@ func (l *Loop) Run(ctx context.Context) {
 	l.calls.running.Wait()
 }
 
+// Force has a group elect a primary without a majority.
+func (l *Loop) Force(cluster cache.ObjectName, group plan.Group) {
+	l.withCoordinator(cluster, group, func(c *failover.Coordinator) { c.Force(group.Scene(), time.Now()) })
+	l.queue.Add(cluster)
+}
+
 func (l *Loop) sync(ctx context.Context, name cache.ObjectName) error {
 	snapshot, err := l.config.Observer.Snapshot(name)
 	if err != nil {
 		return err
 	}
-	if snapshot.Cluster == nil || isLeftAlone(snapshot.Cluster) {
+	if snapshot.Cluster == nil || WhyLeftAlone(snapshot.Cluster) != nil {
 		l.forget(name)
 		return nil
 	}
@@ -98,10 +101,8 @@ func (l *Loop) sync(ctx context.Context, name cache.ObjectName) error {
 	return nil
 }
 
-func isLeftAlone(cluster *v1alpha1.Cluster) bool { return whyLeftAlone(cluster) != nil }
-
-// whyLeftAlone returns why no member of a Cluster may be moved, if that is so.
-func whyLeftAlone(cluster *v1alpha1.Cluster) error {
+// WhyLeftAlone returns why no member of a Cluster may be moved, if that is so.
+func WhyLeftAlone(cluster *v1alpha1.Cluster) error {
 	switch {
 	case cluster.DeletionTimestamp != nil:
 		return errors.New("the Cluster is being deleted")

@@ -64,12 +64,8 @@ func Make(ctx context.Context, snapshot plan.Snapshot, stored *v1alpha1.Cluster)
 // round is one sync of the controller, and the world's answer. It reports whether anything moved.
 func (m *model) round() bool {
 	serial, reports := m.serial, maps.Clone(m.Members)
-	next, unmet := plan.Make(m.Snapshot), sets.New[string]()
-	for _, step := range next.Steps {
-		if step.Action == nil || slices.ContainsFunc(step.Needs, unmet.Has) || !m.take(step.Action) {
-			unmet.Insert(step.Subject)
-		}
-	}
+	next := plan.Make(m.Snapshot)
+	next.Run(m.take)
 	status := next.Status(nil, metav1.NewTime(m.Now))
 	isSame := equality.Semantic.DeepEqual(status, m.Cluster.Status)
 	m.Cluster.Status = status
@@ -81,7 +77,7 @@ func (m *model) round() bool {
 // skipToWindow reports whether there is a maintenance window to wait for.
 func (m *model) skipToWindow() bool {
 	opens := plan.WindowOpens(m.Cluster.Spec.MaintenanceWindow, m.Now)
-	if opens.IsZero() || !slices.ContainsFunc(m.Cluster.Status.Waits, func(wait v1alpha1.Wait) bool { return wait.Reason == plan.ReasonAwaitingWindow }) {
+	if opens.IsZero() || !slices.ContainsFunc(m.Cluster.Status.Waits, func(wait v1alpha1.Wait) bool { return wait.Reason == v1alpha1.ReasonAwaitingWindow }) {
 		return false
 	}
 	m.Now = opens

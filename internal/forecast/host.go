@@ -2,7 +2,6 @@ package forecast
 
 import (
 	"slices"
-	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/ballast-db/ballast/internal/plan"
 	"github.com/ballast-db/ballast/internal/render"
+	"github.com/ballast-db/ballast/internal/storageclass"
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
 
@@ -24,9 +24,8 @@ const modelNode = "a node"
 // runHost is one round of Kubernetes' own controllers.
 func (m *model) runHost() {
 	for _, child := range slices.Clone(m.Children) {
-		if owner := metav1.GetControllerOf(child); owner != nil && owner.Kind == "Cluster" && owner.Name == m.Cluster.Name && owner.UID != m.Cluster.UID &&
-			owner.APIVersion == v1alpha1.SchemeGroupVersion.String() {
-			m.remove(child) // It is an earlier Cluster's.
+		if render.IsOwnedByEarlier(child, m.Cluster) {
+			m.remove(child)
 		}
 	}
 	for _, pod := range all[*corev1.Pod](m) {
@@ -45,7 +44,7 @@ func (m *model) runHost() {
 	for _, job := range all[*batchv1.Job](m) {
 		if job.DeletionTimestamp != nil {
 			m.remove(job)
-		} else if job.Status.Succeeded == 0 && !m.isFailing(job) {
+		} else if job.Status.Succeeded == 0 && !plan.IsJobFailing(m.Snapshot, job) {
 			job = job.DeepCopy()
 			job.Status.Succeeded = 1
 			m.store(job)
@@ -54,15 +53,10 @@ func (m *model) runHost() {
 	m.publishEndpoints()
 }
 
-// isFailing is true only of a real Job. One that the model has made works.
-func (m *model) isFailing(job *batchv1.Job) bool {
-	return slices.ContainsFunc(m.Cluster.Status.Waits, func(wait v1alpha1.Wait) bool { return wait.Fault && strings.Contains(wait.Message, job.Name) })
-}
-
 func (m *model) provision(claim *corev1.PersistentVolumeClaim) {
 	classes := m.ClassesFor(claim)
 	class := slices.IndexFunc(classes, func(class *storagev1.StorageClass) bool {
-		return ptr.Deref(claim.Spec.StorageClassName, "") == class.Name || claim.Spec.StorageClassName == nil && plan.IsDefaultClass(class)
+		return ptr.Deref(claim.Spec.StorageClassName, "") == class.Name || claim.Spec.StorageClassName == nil && storageclass.IsDefault(class)
 	})
 	switch isNew := claim.Spec.VolumeName == ""; {
 	case claim.DeletionTimestamp != nil:

@@ -53,7 +53,7 @@ func (m *model) driverOf(pod *corev1.Pod) wire.Driver {
 func (m *model) withheldAtStart(pod *corev1.Pod) (names []string) {
 	place := render.PlaceOf(pod)
 	g := m.groups[place.Group()]
-	if m.stored == nil || g == nil || g.Primary == pod.Name || !slices.ContainsFunc(slices.Collect(maps.Values(m.agents)), (*agent).hasOldCapacities) {
+	if m.stored == nil || m.EngineErr != nil || g == nil || g.Primary == pod.Name || !slices.ContainsFunc(slices.Collect(maps.Values(m.agents)), (*agent).hasOldCapacities) {
 		return nil
 	}
 	isMain := m.Engine.Definition.Topology(m.Cluster.Spec.Topology).MainComponent == place.Component

@@ -32,13 +32,13 @@ func (p *planner) accounts(g *group, parts []*part, c credentials) {
 		p.removeAccountsJobs("")
 	case isCurrent && !p.Cluster.Spec.Stopped:
 		var isOver bool
-		if done, isOver = p.runJob(g, live); isOver {
+		if done, isOver = p.runAccountsJob(g, live); isOver {
 			metav1.SetMetaDataAnnotation(&wanted.ObjectMeta, render.AnnotationApplied, render.GenerationOf(live))
 		}
 	default:
 		p.removeAccountsJobs("")
 		if wanted != nil && !p.Cluster.Spec.Stopped {
-			p.progress(accountsSubject, ReasonAccountsPending, "the accounts are being recorded in Secret %s", wanted.Name)
+			p.progress(accountsSubject, v1alpha1.ReasonAccountsPending, "the accounts are being recorded in Secret %s", wanted.Name)
 		}
 	}
 	p.runImport(g, wanted, isCurrent && isApplied(live))
@@ -70,7 +70,7 @@ func (p *planner) register(g *group, parts []*part, c credentials, live *corev1.
 	passwords, rotated := p.usersPasswords()
 	if g.route.DataID == "" && (!g.leaderless || len(g.sets) == 0) {
 		if !p.Cluster.Spec.Stopped {
-			p.progress(accountsSubject, ReasonAccountsPending, "the accounts are made once the database has started")
+			p.progress(accountsSubject, v1alpha1.ReasonAccountsPending, "the accounts are made once the database has started")
 		}
 		return nil
 	}
@@ -78,7 +78,7 @@ func (p *planner) register(g *group, parts []*part, c credentials, live *corev1.
 	for _, account := range p.blueprint.Accounts() {
 		isNew := p.registered(account.Name) == "" && own[*corev1.Secret](p, account.SecretName) == nil
 		if isNew && len(account.SourceRanges) > 0 && !p.hasConfig(g) {
-			p.progress(accountsSubject, ReasonAccountsPending, "account %s is made once every member has the config that limits its addresses", account.Name)
+			p.progress(accountsSubject, v1alpha1.ReasonAccountsPending, "account %s is made once every member has the config that limits its addresses", account.Name)
 			delete(passwords, account.Name)
 			order.Accounts = slices.DeleteFunc(order.Accounts, func(ordered wire.Account) bool { return ordered.Name == account.Name })
 		}

@@ -30,7 +30,7 @@ func (p *planner) describeBackups(g *group) {
 		p.plan.backedUp = p.backupVerdict(status, true)
 	case !p.Cluster.Spec.Stopped && !g.hasPrimary() && status.RestorableFrom != nil && !p.brokenSince().IsZero():
 		status.RestorableUntil = cmp.Or(status.RestorableUntil, reachedBy(status, p.brokenSince()))
-		p.plan.backedUp = progress(ReasonNoPrimary, "nothing is backed up while the Cluster has no primary")
+		p.plan.backedUp = progress(v1alpha1.ReasonNoPrimary, "nothing is backed up while the Cluster has no primary")
 	case was != nil && (p.Cluster.Spec.Stopped || state == nil):
 		p.plan.backedUp = &Wait{Reason: was.Reason, Message: was.Message}
 	case state == nil:
@@ -39,7 +39,7 @@ func (p *planner) describeBackups(g *group) {
 		if status.RestorableFrom != nil && state.HasLog {
 			status.RestorableUntil = cmp.Or(stamp(state.Until), status.RestorableUntil, reachedBy(status, p.Now))
 		}
-		problem := &Wait{Reason: cmp.Or(reasonPattern.FindString(state.Reason), ReasonArchiveFailing), Message: state.Problem}
+		problem := &Wait{Reason: cmp.Or(reasonPattern.FindString(state.Reason), v1alpha1.ReasonArchiveFailing), Message: state.Problem}
 		if state.HasLog {
 			problem.Message = "the log is not being archived: " + state.Problem + "; members keep it until it takes a fifth of their volumes, and then the archive gets a gap"
 		}
@@ -84,23 +84,23 @@ func (p *planner) backupVerdict(status *v1alpha1.ClusterBackupStatus, hasLog boo
 		case !counts(backup):
 			continue
 		case record.Phase == v1alpha1.BackupFailed:
-			return progress(ReasonBackupFailed, "Backup %s has failed: %s", backup.Name, record.Message)
+			return progress(v1alpha1.ReasonBackupFailed, "Backup %s has failed: %s", backup.Name, record.Message)
 		case hasFailed(record):
-			return progress(ReasonDrillFailed, "Backup %s has failed its drill: %s", backup.Name, record.Drill.Message)
+			return progress(v1alpha1.ReasonDrillFailed, "Backup %s has failed its drill: %s", backup.Name, record.Drill.Message)
 		}
 		break
 	}
 	show := func(t *metav1.Time) string { return t.UTC().Format(time.RFC3339) }
 	switch {
 	case status.RestorableFrom == nil && status.LastBackupTime != nil:
-		return progress(ReasonLogBroken, "the archived log does not go on from any backup, so no later moment can be restored until the next one is taken")
+		return progress(v1alpha1.ReasonLogBroken, "the archived log does not go on from any backup, so no later moment can be restored until the next one is taken")
 	case status.RestorableFrom == nil:
-		return progress(ReasonNoBackupYet, "the store has no backup of this Cluster yet")
+		return progress(v1alpha1.ReasonNoBackupYet, "the store has no backup of this Cluster yet")
 	case !hasLog:
-		return progress(ReasonRestorable, "the last backup is of %s", show(cmp.Or(status.LastBackupTime, status.RestorableFrom)))
+		return progress(v1alpha1.ReasonRestorable, "the last backup is of %s", show(cmp.Or(status.LastBackupTime, status.RestorableFrom)))
 	case status.RestorableUntil != nil:
-		return progress(ReasonRestorable, "any moment from %s to %s can be restored", show(status.RestorableFrom), show(status.RestorableUntil))
+		return progress(v1alpha1.ReasonRestorable, "any moment from %s to %s can be restored", show(status.RestorableFrom), show(status.RestorableUntil))
 	default:
-		return progress(ReasonRestorable, "any moment since %s can be restored; the archive is less than a minute behind", show(status.RestorableFrom))
+		return progress(v1alpha1.ReasonRestorable, "any moment since %s can be restored; the archive is less than a minute behind", show(status.RestorableFrom))
 	}
 }

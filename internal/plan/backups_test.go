@@ -139,10 +139,10 @@ func (v *vault) backedUp() string {
 
 func TestBackupsFollowTheScheduleInItsZone(t *testing.T) {
 	v := newVault(t, v1alpha1.BackupPolicy{Schedule: "0 3 * * *", TimeZone: "Asia/Kolkata"})
-	assert.Equal(t, ReasonNoBackupYet, v.backedUp())
+	assert.Equal(t, v1alpha1.ReasonNoBackupYet, v.backedUp())
 	v.run()
 	v.finish(wire.BackupOutcome{})
-	assert.Equal(t, ReasonRestorable, v.backedUp())
+	assert.Equal(t, v1alpha1.ReasonRestorable, v.backedUp())
 
 	v.pass(9*time.Hour + 29*time.Minute)
 	require.Len(t, v.backups, 1)
@@ -166,14 +166,14 @@ func TestABackupThatFailsIsTriedAgainEverMoreSlowly(t *testing.T) {
 	v.run()
 	for _, delay := range append(retryDelays, 2*time.Hour) {
 		v.finish(wire.BackupOutcome{Failure: "no room"})
-		assert.Equal(t, ReasonBackupFailed, v.backedUp())
+		assert.Equal(t, v1alpha1.ReasonBackupFailed, v.backedUp())
 		v.pass(delay - time.Second)
 		require.Empty(t, v.jobs)
 		v.pass(time.Second)
 	}
 	v.finish(wire.BackupOutcome{})
 	assert.Equal(t, []string{"Failed", "Failed", "Failed", "Completed"}, v.phases())
-	assert.Equal(t, ReasonRestorable, v.backedUp())
+	assert.Equal(t, v1alpha1.ReasonRestorable, v.backedUp())
 }
 
 func TestBackupsExpireWithTheirData(t *testing.T) {
@@ -196,7 +196,7 @@ func TestABackupIsTakenOnceWhateverBecomesOfItsStatus(t *testing.T) {
 	v.run()
 	v.finish(wire.BackupOutcome{Size: 7})
 	v.finish(wire.BackupOutcome{Failure: "the engine did not start"})
-	assert.Equal(t, ReasonDrillFailed, v.backedUp())
+	assert.Equal(t, v1alpha1.ReasonDrillFailed, v.backedUp())
 	status := v.backups[0].Status
 	v.backups[0].Status = v1alpha1.BackupStatus{}
 	v.run()
@@ -242,9 +242,9 @@ func TestBackedUpDoesNotOutlastThePrimary(t *testing.T) {
 	v := newVault(t, v1alpha1.BackupPolicy{})
 	v.run()
 	v.finish(wire.BackupOutcome{})
-	require.Equal(t, ReasonRestorable, v.backedUp())
+	require.Equal(t, v1alpha1.ReasonRestorable, v.backedUp())
 	v.down = map[string]bool{"shop-0": true, "shop-1": true, "shop-2": true}
-	for _, want := range []string{ReasonRestorable, ReasonNoPrimary} {
+	for _, want := range []string{v1alpha1.ReasonRestorable, v1alpha1.ReasonNoPrimary} {
 		v.now = v.now.Add(2 * time.Minute)
 		v.cluster.Status = Make(v.world.snapshot()).Status(nil, metav1.NewTime(v.now))
 		require.Equal(t, want, meta.FindStatusCondition(v.cluster.Status.Conditions, v1alpha1.ConditionBackedUp).Reason)

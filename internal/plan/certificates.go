@@ -84,7 +84,7 @@ func (p *planner) chooseServing(authority pki.KeyPair, c *render.Certificates) (
 			c.Serving, c.ServingCA = pair, ca
 			return nil
 		}
-		p.fault(secretSubject(name), ReasonSecretUnusable, "the certificate cannot be taken from Secret %s: %v", name, err)
+		p.fault(secretSubject(name), v1alpha1.ReasonSecretUnusable, "the certificate cannot be taken from Secret %s: %v", name, err)
 		if _, broken := c.Serving.TLS(); broken == nil && !c.Serving.IsFrom(c.Trust) {
 			return nil
 		}

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/ballast-db/ballast/internal/render"
+	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
 
 // part is a group, with what its definition says and what is planned for it.
@@ -83,10 +84,10 @@ func (p *planner) component(g *part, parts []*part) {
 		p.dismantle(g)
 		return
 	case p.isStray(g, parts):
-		p.fault(g.name, ReasonMembersLeftOut, "the claims of %s are an earlier Cluster's, unlike the other shards', so it is not drained; raise shards to include it, or delete its claims", g.name)
+		p.fault(g.name, v1alpha1.ReasonMembersLeftOut, "the claims of %s are an earlier Cluster's, unlike the other shards', so it is not drained; raise shards to include it, or delete its claims", g.name)
 		return
 	case g.err != nil:
-		p.fault(g.name, ReasonDefinitionUnusable, "%v", g.err)
+		p.fault(g.name, v1alpha1.ReasonDefinitionUnusable, "%v", g.err)
 		return
 	case !p.Cluster.Spec.Stopped && p.awaitsStart(g):
 		return

@@ -34,7 +34,7 @@ func converge[T child[T]](p *planner, wanted T, correct func(live, wanted T), ne
 	}
 
 	if render.SiteOf(live) != render.SiteOf(wanted) {
-		p.fault(subject, ReasonNameTaken, "%s is left from a node set of this name that ran elsewhere; remove it, or choose another name", SubjectOf(live))
+		p.fault(subject, v1alpha1.ReasonNameTaken, "%s is left from a node set of this name that ran elsewhere; remove it, or choose another name", SubjectOf(live))
 		return subject
 	}
 	// The semantic comparison goes through a Secret byte by byte.
@@ -74,10 +74,10 @@ func (p *planner) obstacleTo(live Object) *Wait {
 	switch {
 	case owner != nil && owner.UID == p.Cluster.UID, owner == nil && render.IsMarkedFor(live, p.Cluster):
 		return nil
-	case owner != nil && owner.APIVersion == v1alpha1.SchemeGroupVersion.String() && owner.Name == p.Cluster.Name:
-		return progress(ReasonStarting, "%s of an earlier Cluster of this name is still being removed", SubjectOf(live))
+	case render.IsOwnedByEarlier(live, p.Cluster):
+		return progress(v1alpha1.ReasonStarting, "%s of an earlier Cluster of this name is still being removed", SubjectOf(live))
 	default:
-		return fault(ReasonNameTaken, "%s exists and is not this Cluster's; remove it, or choose another name", SubjectOf(live))
+		return fault(v1alpha1.ReasonNameTaken, "%s exists and is not this Cluster's; remove it, or choose another name", SubjectOf(live))
 	}
 }
 

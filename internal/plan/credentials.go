@@ -71,7 +71,7 @@ func (p *planner) handOutSecrets() {
 			p.do(SubjectOf(pod), annotate(pod, render.AnnotationNudged, p.Now.UTC().Format(time.RFC3339Nano), "have "+pod.Name+" read its Secrets again"))
 		}
 		p.recheckAt(p.Now.Add(nudgeInterval))
-		p.progress("member "+pod.Name, ReasonReloading, "%s has yet to take the new passwords or certificates", pod.Name)
+		p.progress("member "+pod.Name, v1alpha1.ReasonReloading, "%s has yet to take the new passwords or certificates", pod.Name)
 	}
 }
 

@@ -17,7 +17,7 @@ const dataSubject = "data"
 // have more to do. It needs no definition, pod or Job, none of which may be available by now.
 func (p *planner) deletion() {
 	if !slices.ContainsFunc(p.Cluster.Finalizers, IsReleased) {
-		p.progress("finalizers", ReasonDeleting, "the Cluster goes once its finalizers %v are removed", p.Cluster.Finalizers)
+		p.progress("finalizers", v1alpha1.ReasonDeleting, "the Cluster goes once its finalizers %v are removed", p.Cluster.Finalizers)
 		return
 	}
 	if p.isOrphaning() {
@@ -41,7 +41,7 @@ func (p *planner) deletion() {
 	p.do(dataSubject, DeleteData{Sites: p.usableSites()})
 	for _, claim := range All[*corev1.PersistentVolumeClaim](p.Children) {
 		if render.IsData(claim, p.Cluster) {
-			p.progress(dataSubject, ReasonDeleting, "claim %s is being deleted; it goes once no pod uses it", claim.Name)
+			p.progress(dataSubject, v1alpha1.ReasonDeleting, "claim %s is being deleted; it goes once no pod uses it", claim.Name)
 		}
 	}
 	p.do("finalizer", Release{Vacated: p.usableSites()}, dataSubject)
@@ -73,12 +73,12 @@ func (p *planner) stopMembers() bool {
 			if set.DeletionTimestamp == nil {
 				p.do(SubjectOf(set), Delete{Object: set})
 			}
-			p.progress(SubjectOf(set), ReasonDeleting, "the members are being stopped, and then their volumes are deleted")
+			p.progress(SubjectOf(set), v1alpha1.ReasonDeleting, "the members are being stopped, and then their volumes are deleted")
 		}
 	}
 	for _, pod := range All[*corev1.Pod](p.Children) {
 		if render.IsMember(pod) && render.SiteOf(pod) == "" {
-			p.awaitStop(pod, ReasonDeleting)
+			p.awaitStop(pod, v1alpha1.ReasonDeleting)
 		}
 	}
 	return len(p.plan.Steps) > before

@@ -5,10 +5,11 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	storagev1 "k8s.io/api/storage/v1"
 
 	"github.com/ballast-db/ballast/internal/render"
+	"github.com/ballast-db/ballast/internal/storageclass"
 	"github.com/ballast-db/ballast/internal/wire"
+	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
 
 // claimWait explains a claim that can get no volume.
@@ -29,24 +30,19 @@ func (p *planner) claimWait(claim *corev1.PersistentVolumeClaim) *Wait {
 		choices = "in Site " + site + " " + choices
 	}
 	switch class := claim.Spec.StorageClassName; {
-	case class == nil && !slices.ContainsFunc(p.ClassesFor(claim), IsDefaultClass):
-		return fault(ReasonStorageClassMissing, "claim %s can get no volume, as no StorageClass is the default (%s); make one the default", claim.Name, choices)
+	case class == nil && !slices.ContainsFunc(p.ClassesFor(claim), storageclass.IsDefault):
+		return fault(v1alpha1.ReasonStorageClassMissing, "claim %s can get no volume, as no StorageClass is the default (%s); make one the default", claim.Name, choices)
 	case class != nil && *class != "" && !slices.Contains(classes, *class):
-		return fault(ReasonStorageClassMissing, "claim %s can get no volume, as StorageClass %q does not exist (%s); "+
+		return fault(v1alpha1.ReasonStorageClassMissing, "claim %s can get no volume, as StorageClass %q does not exist (%s); "+
 			"create it, or delete the Cluster and its claims and name another", claim.Name, *class, choices)
 	}
 	return nil
 }
 
-// IsDefaultClass reports whether a claim that names no class gets this one.
-func IsDefaultClass(class *storagev1.StorageClass) bool {
-	return class.Annotations["storageclass.kubernetes.io/is-default-class"] == "true"
-}
-
 // podWait explains a pod whose containers are not all running or finished.
 func (p *planner) podWait(pod *corev1.Pod) *Wait {
 	if pod.DeletionTimestamp != nil {
-		return progress(ReasonRestarting, "pod %s is stopping", pod.Name)
+		return progress(v1alpha1.ReasonRestarting, "pod %s is stopping", pod.Name)
 	}
 	if pod.Spec.NodeName == "" {
 		return schedulingWait(pod)
@@ -60,11 +56,11 @@ func (p *planner) podWait(pod *corev1.Pod) *Wait {
 	case pod.Status.Phase != corev1.PodPending:
 		return nil
 	case failure == "" || pod.Status.PodIP != "": // A pod gets its address once its volumes are there.
-		return progress(ReasonStarting, "pod %s is starting on node %s; if that lasts, its events say why", pod.Name, pod.Spec.NodeName)
+		return progress(v1alpha1.ReasonStarting, "pod %s is starting on node %s; if that lasts, its events say why", pod.Name, pod.Spec.NodeName)
 	case strings.Contains(failure, "timed out"): // A busy kubelet, or a slow attach.
-		return progress(ReasonStarting, "pod %s is waiting for its volumes: %s", pod.Name, failure)
+		return progress(v1alpha1.ReasonStarting, "pod %s is waiting for its volumes: %s", pod.Name, failure)
 	default:
-		return fault(ReasonMountFailing, "pod %s cannot mount its volumes: %s", pod.Name, failure)
+		return fault(v1alpha1.ReasonMountFailing, "pod %s cannot mount its volumes: %s", pod.Name, failure)
 	}
 }
 
@@ -73,9 +69,9 @@ func schedulingWait(pod *corev1.Pod) *Wait {
 	// The scheduler refuses every pod at first when its StorageClass binds volumes at once.
 	if scheduled.Status == corev1.ConditionFalse && !strings.Contains(scheduled.Message, "unbound immediate PersistentVolumeClaims") {
 		cause, _, _ := strings.Cut(scheduled.Message, " preemption:")
-		return fault(ReasonUnschedulable, "no node can run pod %s: %s", pod.Name, cause)
+		return fault(v1alpha1.ReasonUnschedulable, "no node can run pod %s: %s", pod.Name, cause)
 	}
-	return progress(ReasonStarting, "pod %s is waiting for a node and a volume; if that lasts, its claim's events say why", pod.Name)
+	return progress(v1alpha1.ReasonStarting, "pod %s is waiting for a node and a volume; if that lasts, its claim's events say why", pod.Name)
 }
 
 // containerFault uses its own words where the kubelet's change with each attempt.
@@ -86,10 +82,10 @@ func containerFault(pod *corev1.Pod, container corev1.ContainerStatus) *Wait {
 	}
 	switch waiting.Reason {
 	case "ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName":
-		return fault(ReasonImageUnavailable, "pod %s cannot pull image %s; check the image's name, and that node %s can reach its registry",
+		return fault(v1alpha1.ReasonImageUnavailable, "pod %s cannot pull image %s; check the image's name, and that node %s can reach its registry",
 			pod.Name, container.Image, pod.Spec.NodeName)
 	case "CreateContainerConfigError", "CreateContainerError":
-		return fault(ReasonContainerFailing, "container %s of pod %s cannot be created: %s", container.Name, pod.Name, waiting.Message)
+		return fault(v1alpha1.ReasonContainerFailing, "container %s of pod %s cannot be created: %s", container.Name, pod.Name, waiting.Message)
 	default:
 		return exitFault(pod, container, container.LastTerminationState.Terminated)
 	}
@@ -104,7 +100,7 @@ func exitFault(pod *corev1.Pod, container corev1.ContainerStatus, exit *corev1.C
 		last, _ := wire.ParseLogLine(output[strings.LastIndexByte(output, '\n')+1:])
 		cause = last.Message
 	}
-	return fault(ReasonContainerFailing, "container %s of pod %s exited with status %d: %s", container.Name, pod.Name, exit.ExitCode, cause)
+	return fault(v1alpha1.ReasonContainerFailing, "container %s of pod %s exited with status %d: %s", container.Name, pod.Name, exit.ExitCode, cause)
 }
 
 func conditionOf(pod *corev1.Pod, conditionType corev1.PodConditionType) corev1.PodCondition {

@@ -78,6 +78,7 @@ func TestTheForecastIsWhatTheControllerDoes(t *testing.T) {
 		{[]string{"change nodeSets: [{name: dr, replicas: 1, site: far}]", "site silent"}, "version 1.1", "update StatefulSet shop$"},
 		{[]string{three}, "apply-again", "take up the database that is in PersistentVolumeClaim data-shop-0"},
 		{[]string{"give-jobs"}, "scale 2", `run Job shop-scale-in-\*, .*stop shop-2`},
+		{[]string{"give-jobs", "jobs-fail broken; scale 4"}, "lose-status", ""},
 		{nil, sharded, "create the database on shop-shard-1-0"},
 		{[]string{sharded}, "change components: [{name: shard, shards: 1}]", `run Job shop-shard-1-drain-\*, .*delete PersistentVolumeClaim data-shop-shard-1-0`},
 		{[]string{sharded}, "change components: [{name: shard, pod: {nodeSelector: {a: b}}}]", "restart shop-shard-0-1"},

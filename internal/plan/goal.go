@@ -79,7 +79,7 @@ func (p *planner) temper(g *part, nodeSet string, next goal) goal {
 	}
 	wait := cmp.Or(p.turnWait(g), p.followersWait(g, underway, next))
 	if wait == nil && underway.generation != next.generation && p.mustFinish(g.group, nodeSet, underway.generation, next.generation) {
-		wait = progress(ReasonReloading, "config %s waits until every member runs config %s", next.generation, underway.generation)
+		wait = progress(v1alpha1.ReasonReloading, "config %s waits until every member runs config %s", next.generation, underway.generation)
 	}
 	if wait == nil {
 		return next

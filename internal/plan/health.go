@@ -25,7 +25,7 @@ func (p *planner) health(g *group) bool {
 			continue
 		}
 		if !wait.Fault && p.shouldServe(g, seat) {
-			wait = fault(ReasonMemberDown, "%s", wait.Message)
+			wait = fault(v1alpha1.ReasonMemberDown, "%s", wait.Message)
 		}
 		p.wait("member "+g.names.PodAt(seat), wait)
 	}
@@ -58,21 +58,21 @@ func (p *planner) memberWait(g *group, seat render.Seat) *Wait {
 	}
 	if m == nil {
 		if set := g.sets[seat.NodeSet]; g.running().Has(seat) && p.PodRefusals[set.UID] != "" {
-			return fault(ReasonPodRefused, "%s", p.PodRefusals[set.UID])
+			return fault(v1alpha1.ReasonPodRefused, "%s", p.PodRefusals[set.UID])
 		}
-		return progress(ReasonStarting, "pod %s does not exist yet", name)
+		return progress(v1alpha1.ReasonStarting, "pod %s does not exist yet", name)
 	}
 	if m.Report == nil && m.node.Lost && g.leaderless {
-		return fault(ReasonMemberDown, "node %s, which runs %s, is lost; if it will not return, delete the pod with --force", m.pod.Spec.NodeName, name)
+		return fault(v1alpha1.ReasonMemberDown, "node %s, which runs %s, is lost; if it will not return, delete the pod with --force", m.pod.Spec.NodeName, name)
 	}
 	if m.Report == nil && m.node.Lost {
-		return fault(ReasonMemberDown, "node %s, which runs %s, is lost; if it will not return, rebuild the member", m.pod.Spec.NodeName, name)
+		return fault(v1alpha1.ReasonMemberDown, "node %s, which runs %s, is lost; if it will not return, rebuild the member", m.pod.Spec.NodeName, name)
 	}
 	if m.Report == nil || m.pod.DeletionTimestamp != nil {
 		if wait := p.podWait(m.pod); wait != nil {
 			return wait
 		}
-		return progress(ReasonStarting, "the agent of %s does not answer on port %d: %s", name, wire.AgentPort, cmp.Or(m.Unreachable, "it is being called"))
+		return progress(v1alpha1.ReasonStarting, "the agent of %s does not answer on port %d: %s", name, wire.AgentPort, cmp.Or(m.Unreachable, "it is being called"))
 	}
 	if wait := cmp.Or(g.networkWait(m), g.reportWait(m)); wait != nil || !g.stays(m) {
 		return wait
@@ -86,16 +86,16 @@ func (p *planner) dutyWait(g *group, m *member) *Wait {
 	switch {
 	case g.leaderless:
 	case g.primary == nil:
-		return progress(ReasonStarting, "%s follows a primary that has not been heard", name)
+		return progress(v1alpha1.ReasonStarting, "%s follows a primary that has not been heard", name)
 	case !g.votes(m):
-		return progress(ReasonScaling, "%s is becoming a voter", name)
+		return progress(v1alpha1.ReasonScaling, "%s is becoming a voter", name)
 	case m != g.primary:
 		service = g.names.ReadService()
 	case g.route.Closed:
 		return nil
 	}
 	if !p.reaches(service, m.pod) {
-		return progress(ReasonStarting, "Service %s does not reach %s yet", service, name)
+		return progress(v1alpha1.ReasonStarting, "Service %s does not reach %s yet", service, name)
 	}
 	return nil
 }
@@ -104,30 +104,30 @@ func (g *group) reportWait(m *member) *Wait {
 	name, record := m.pod.Name, m.Report.Record
 	switch {
 	case m.Report.Problem != "":
-		return fault(ReasonMemberFailing, "%s: %s", name, m.Report.Problem)
+		return fault(v1alpha1.ReasonMemberFailing, "%s: %s", name, m.Report.Problem)
 	case record.DataID != "" && record.DataID != g.route.DataID:
-		return fault(ReasonMemberFailing, "%s holds another database than the other members; if its data is not wanted, rebuild it", name)
+		return fault(v1alpha1.ReasonMemberFailing, "%s holds another database than the other members; if its data is not wanted, rebuild it", name)
 	case g.serves(m), !g.stays(m):
 		return nil
 	}
 	switch m.Report.State {
 	case wire.StateInitializing:
 		if m.Report.Progress != "" {
-			return progress(ReasonRestoring, "%s %s", name, m.Report.Progress)
+			return progress(v1alpha1.ReasonRestoring, "%s %s", name, m.Report.Progress)
 		}
-		return progress(ReasonStarting, "%s is creating the database", name)
+		return progress(v1alpha1.ReasonStarting, "%s is creating the database", name)
 	case wire.StateCloning:
-		return progress(ReasonStarting, "%s is copying the primary", name)
+		return progress(v1alpha1.ReasonStarting, "%s is copying the primary", name)
 	case wire.StateStandby, wire.StateReplica:
-		return progress(ReasonStarting, "%s has not caught up with a primary", name)
+		return progress(v1alpha1.ReasonStarting, "%s has not caught up with a primary", name)
 	case wire.StateWaiting:
-		return progress(ReasonStarting, "%s is waiting for a primary", name)
+		return progress(v1alpha1.ReasonStarting, "%s is waiting for a primary", name)
 	case wire.StatePrimary:
-		return progress(ReasonChangingPrimary, "%s is giving up being primary", name)
+		return progress(v1alpha1.ReasonChangingPrimary, "%s is giving up being primary", name)
 	case wire.StateStopping:
-		return progress(ReasonRestarting, "%s is stopping", name)
+		return progress(v1alpha1.ReasonRestarting, "%s is stopping", name)
 	default:
-		return progress(ReasonStarting, "%s is starting its engine", name)
+		return progress(v1alpha1.ReasonStarting, "%s is starting its engine", name)
 	}
 }
 
@@ -137,9 +137,11 @@ func (p *planner) leavers(g *group) {
 		switch {
 		case g.stays(m):
 		case slices.Contains(g.voters, m.pod.Name):
-			p.progress("member "+m.pod.Name, ReasonScaling, "%s is leaving the voters, which takes a majority of those that stay", m.pod.Name)
+			p.progress("member "+m.pod.Name, v1alpha1.ReasonScaling, "%s is leaving the voters, which takes a majority of those that stay", m.pod.Name)
+		case m.node.Lost && m.pod.DeletionTimestamp != nil:
+			p.awaitStop(m.pod, v1alpha1.ReasonScaling)
 		default:
-			p.progress("member "+m.pod.Name, ReasonScaling, "%s is being removed", m.pod.Name)
+			p.progress("member "+m.pod.Name, v1alpha1.ReasonScaling, "%s is being removed", m.pod.Name)
 		}
 	}
 }

@@ -72,8 +72,8 @@ func (w *world) runStatefulSet(set *appsv1.StatefulSet) {
 	}
 	names := render.GroupNames(set.Name)
 	for _, pod := range All[*corev1.Pod](w.objects) {
-		if ordinal, isMember := names.PodOrdinal(pod.Name); isMember && ordinal >= int(*set.Spec.Replicas) {
-			w.remove(SubjectOf(pod))
+		if ordinal, isMember := names.PodOrdinal(pod.Name); isMember && ordinal >= int(*set.Spec.Replicas) && pod.DeletionTimestamp == nil {
+			w.delete(Delete{Object: pod})
 			w.next()
 		}
 	}

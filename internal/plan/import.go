@@ -37,7 +37,8 @@ func (p *planner) runImport(g *group, register *corev1.Secret, hasOwners bool) {
 		live = nil
 	default:
 		converge(p, wanted, correctJob)
-		if live != nil && hasGivenUp(live) {
+		// One that runs is spared, as it may have copied for hours.
+		if live != nil && (hasGivenUp(live) || isHopeless(live, wanted) && p.jobPodWait(live) != nil) {
 			p.remove(live)
 		}
 		p.refreshSource(live)

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -10,45 +9,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/ballast-db/ballast/internal/render"
-	"github.com/ballast-db/ballast/internal/wire"
+	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
-
-// runJob has a Job make the engine agree with the register. It returns how far that has got,
-// and whether all is done.
-func (p *planner) runJob(g *group, register *corev1.Secret) (outcome wire.Outcome, done bool) {
-	wanted := p.blueprint.AccountsJob(render.GenerationOf(register), p.Images)
-	job := own[*batchv1.Job](p, wanted.Name)
-	switch {
-	// One that still ran could undo the wanted one's work.
-	case p.removeAccountsJobs(wanted.Name):
-		p.progress(accountsSubject, ReasonAccountsPending, "an earlier accounts Job is being removed")
-		return outcome, false
-	case job != nil && p.hasSucceeded(job):
-		return allDone(register), true
-	case job == nil && g.leaderless && g.taker() == nil:
-		p.progress(accountsSubject, ReasonAccountsPending, "the accounts are made once a member serves")
-		return outcome, false
-	// The first starts while an empty database does, and waits for it.
-	case job == nil && !g.leaderless && (g.primary == nil || !g.serves(g.primary) && (render.OrderOf(register).Serial > 1 || p.Cluster.Spec.Restore != nil)):
-		p.progress(accountsSubject, ReasonAccountsPending, "the accounts are made once there is a primary")
-		return outcome, false
-	}
-	subject := converge(p, wanted, correctJob, "Service "+g.names.WriteService())
-	if job == nil {
-		p.progress(accountsSubject, ReasonAccountsPending, "Job %s is making the accounts and databases", wanted.Name)
-		return outcome, false
-	}
-	if job.DeletionTimestamp == nil && isHopeless(job, wanted) {
-		p.do(subject, Delete{Object: job})
-	}
-	outcome = p.outcomeOf(job)
-	p.wait(accountsSubject, p.jobWait(job, outcome))
-	return outcome, false
-}
-
-func (p *planner) removeAccountsJobs(except string) (atWork bool) {
-	return p.removeJobs(All[*batchv1.Job](p.Children), render.IsAccounts, except)
-}
 
 // removeJobs removes all of one kind but the one named, and reports whether any of them may still be at work.
 func (p *planner) removeJobs(jobs []*batchv1.Job, isOfKind func(metav1.Object) bool, except string) (atWork bool) {
@@ -93,14 +55,6 @@ func (p *planner) hasSucceeded(job *batchv1.Job) bool {
 	return job.Status.Succeeded > 0 || slices.ContainsFunc(p.ownExits(job), func(exit *corev1.ContainerStateTerminated) bool { return exit.ExitCode == 0 })
 }
 
-// outcomeOf is empty unless the Job has failed, and got as far as saying why.
-func (p *planner) outcomeOf(job *batchv1.Job) (outcome wire.Outcome) {
-	for _, exit := range p.ownExits(job) {
-		_ = json.Unmarshal([]byte(exit.Message), &outcome) // Any other message is the end of its log.
-	}
-	return outcome
-}
-
 // isHopeless reports whether an unfinished Job has given up, or was made by a server with other
 // settings, such as an agent image that cannot be pulled.
 func isHopeless(job, wanted *batchv1.Job) bool {
@@ -114,18 +68,17 @@ func hasGivenUp(job *batchv1.Job) bool {
 	})
 }
 
-func (p *planner) jobWait(job *batchv1.Job, outcome wire.Outcome) *Wait {
-	if outcome.Problem != "" {
-		return fault(ReasonAccountsFailing, "Job %s fails, and is tried again: %s", job.Name, outcome.Problem)
-	}
-	return cmp.Or(p.jobPodWait(job), progress(ReasonAccountsPending, "Job %s is making the accounts and databases", job.Name))
+// IsJobFailing reports whether a Job has failed, or its pod cannot run.
+func IsJobFailing(snapshot Snapshot, job *batchv1.Job) bool {
+	p := &planner{Snapshot: snapshot}
+	return !p.hasSucceeded(job) && (p.outcomeOf(job).Problem != "" || p.lifecycleWait(job, "").Fault)
 }
 
 // jobPodWait returns a fault that keeps a Job's pod from running, or nil.
 func (p *planner) jobPodWait(job *batchv1.Job) *Wait {
 	pods := p.podsOf(job)
 	if refusal := p.PodRefusals[job.UID]; len(pods) == 0 && refusal != "" {
-		return fault(ReasonPodRefused, "Job %s: %s", job.Name, refusal)
+		return fault(v1alpha1.ReasonPodRefused, "Job %s: %s", job.Name, refusal)
 	}
 	for _, pod := range pods {
 		if wait := p.podWait(pod); wait != nil && wait.Fault {

@@ -96,7 +96,7 @@ func (p *planner) advance(g *part, parts []*part) (render.Lifecycle, []Step) {
 		life = next.to
 	}
 	if isDue && len(aside.plan.Steps) == 0 {
-		aside.progress(g.name+" job", ReasonJobRunning, "the members of %s are being recorded on Service %s", g.name, g.names.PeerService())
+		aside.progress(g.name+" job", v1alpha1.ReasonJobRunning, "the members of %s are being recorded on Service %s", g.name, g.names.PeerService())
 	}
 	if job == nil {
 		aside.removeJobs(jobs, render.IsLifecycle, "")
@@ -136,7 +136,7 @@ func (p *planner) runLifecycleJob(g *part, parts []*part, job *v1alpha1.Lifecycl
 	subject := g.name + " job"
 	nodeSet, err := g.setAtHome()
 	if err != nil {
-		p.fault(subject, ReasonJobFailing, "nothing %s: %v", purposeOf(job.When, g.name), err)
+		p.fault(subject, v1alpha1.ReasonJobFailing, "nothing %s: %v", purposeOf(job.When, g.name), err)
 		return false
 	}
 	wanted, err := g.built.LifecycleJob(render.Occasion{
@@ -144,17 +144,17 @@ func (p *planner) runLifecycleJob(g *part, parts []*part, job *v1alpha1.Lifecycl
 		ConfigMap: g.goals[nodeSet].configMap(),
 	}, p.Images)
 	if err != nil {
-		p.fault(subject, ReasonDefinitionUnusable, "%v", err)
+		p.fault(subject, v1alpha1.ReasonDefinitionUnusable, "%v", err)
 		return false
 	}
 	live := own[*batchv1.Job](p, wanted.Name)
 	switch awaited := g.awaitedBy(job, parts); {
 	case p.removeJobs(ofGroup[*batchv1.Job](p, g.place), render.IsLifecycle, wanted.Name):
-		p.progress(subject, ReasonJobRunning, "an earlier Job of %s is being removed", g.name)
+		p.progress(subject, v1alpha1.ReasonJobRunning, "an earlier Job of %s is being removed", g.name)
 	case live != nil && p.hasSucceeded(live):
 		return true
 	case live == nil && awaited != nil:
-		p.progress(subject, ReasonJobRunning, "the Job that %s waits for %s", purposeOf(job.When, g.name), awaited.name)
+		p.progress(subject, v1alpha1.ReasonJobRunning, "the Job that %s waits for %s", purposeOf(job.When, g.name), awaited.name)
 	default:
 		converge(p, wanted, correctJob)
 		if live != nil && isHopeless(live, wanted) {
@@ -195,11 +195,11 @@ func (p *planner) lifecycleWait(job *batchv1.Job, what string) *Wait {
 			switch report := p.Members[pod.Name].Report; {
 			case report == nil:
 			case report.Problem != "":
-				return fault(ReasonJobFailing, "%s, fails, and is tried again: %s", what, report.Problem)
+				return fault(v1alpha1.ReasonJobFailing, "%s, fails, and is tried again: %s", what, report.Problem)
 			case report.Progress != "":
 				what += ": " + report.Progress
 			}
 		}
 	}
-	return progress(ReasonJobRunning, "%s", what)
+	return progress(v1alpha1.ReasonJobRunning, "%s", what)
 }

@@ -124,14 +124,14 @@ func (p *planner) found(g *group) {
 	subject, first := g.name+" database", g.member(founder)
 	for _, seat := range p.seatsThatMayHoldData(g) {
 		if !isEmpty(seat) {
-			p.progress(subject, ReasonStarting, "claim %s may hold a database, so no new one is started until %s has reported",
+			p.progress(subject, v1alpha1.ReasonStarting, "claim %s may hold a database, so no new one is started until %s has reported",
 				g.names.ClaimAt(seat), g.names.PodAt(seat))
 			return
 		}
 	}
 	if g.founder != first.pod.Name {
 		g.founder = first.pod.Name
-		p.progress(subject, ReasonStarting, "%s is chosen to create the database", g.founder)
+		p.progress(subject, v1alpha1.ReasonStarting, "%s is chosen to create the database", g.founder)
 		return
 	}
 	p.do(subject, Found{Pod: first.pod, Order: wire.Found{ID: first.Report.Record.ID}})

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ballast-db/ballast/internal/wire"
+	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
 
 // networkWait explains a member that does not serve because it and the primary, which Ballast both hears, cannot connect.
@@ -13,7 +14,7 @@ func (g *group) networkWait(m *member) *Wait {
 	}
 	for _, pair := range [][2]*member{{g.primary, m}, {m, g.primary}} {
 		if from, to := pair[0], pair[1]; g.failsToReach(from, to) {
-			return fault(ReasonNetworkFailing, "%s cannot reach %s at %s on port %d; give their pods a route to each other, "+
+			return fault(v1alpha1.ReasonNetworkFailing, "%s cannot reach %s at %s on port %d; give their pods a route to each other, "+
 				"and let that port and the engine's through every firewall and NetworkPolicy between them",
 				from.pod.Name, to.pod.Name, to.pod.Status.PodIP, wire.AgentPort)
 		}

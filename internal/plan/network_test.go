@@ -30,7 +30,7 @@ func TestTheNetworkIsNotBlamedForAnOldAddress(t *testing.T) {
 		w := newWorld(t, 3)
 		w.settle()
 		isBlamed := func() bool {
-			return slices.ContainsFunc(Make(w.snapshot()).Steps, func(step Step) bool { return step.Wait != nil && step.Wait.Reason == ReasonNetworkFailing })
+			return slices.ContainsFunc(Make(w.snapshot()).Steps, func(step Step) bool { return step.Wait != nil && step.Wait.Reason == v1alpha1.ReasonNetworkFailing })
 		}
 		w.volumes[c.from].Unreached = []string{c.to}
 		assert.False(t, isBlamed(), "%s: it still serves", name)
@@ -48,7 +48,7 @@ func TestAVoterThatIsCutOffIsDownInAnyPhase(t *testing.T) {
 	snapshot.Cluster = snapshot.Cluster.DeepCopy()
 	snapshot.Cluster.Status.Phase = v1alpha1.ClusterUpdating
 	delete(Find[*corev1.Pod](snapshot.Children, "shop-1").Labels, v1alpha1.LabelRole)
-	for isCutOff, want := range map[bool]string{false: ReasonStarting, true: ReasonMemberDown} {
+	for isCutOff, want := range map[bool]string{false: v1alpha1.ReasonStarting, true: v1alpha1.ReasonMemberDown} {
 		snapshot.Members["shop-1"] = Member{Unreachable: "no answer", IsCutOff: isCutOff}
 		assert.Equal(t, want, Make(snapshot).Status(nil, metav1.Unix(1, 0)).Conditions[0].Reason)
 	}

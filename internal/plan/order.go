@@ -60,7 +60,7 @@ func (p *planner) awaitsStart(g *part) bool {
 		}
 	}
 	if len(awaited) > 0 {
-		p.progress(g.name, ReasonStarting, "component %s starts after %s", g.name, strings.Join(awaited, " and "))
+		p.progress(g.name, v1alpha1.ReasonStarting, "component %s starts after %s", g.name, strings.Join(awaited, " and "))
 	}
 	return len(awaited) > 0
 }
@@ -70,12 +70,12 @@ func (p *planner) awaitsStart(g *part) bool {
 func (p *planner) turnWait(g *part) *Wait {
 	fails := func(of *part) bool { return slices.ContainsFunc(of.members, p.isFailing) }
 	if g.life.isShrinking(g.built) && !fails(g) {
-		return progress(ReasonScaling, "component %s takes the change once its members have left", g.name)
+		return progress(v1alpha1.ReasonScaling, "component %s takes the change once its members have left", g.name)
 	}
 	for _, other := range g.before {
 		isAwaited := !other.isCurrent() || !other.isWhole() && p.Cluster.Status.Phase != v1alpha1.ClusterDegraded
 		if other.isStarted() && isAwaited && (!fails(g) || !other.isCurrent() && !fails(other)) {
-			return progress(ReasonRestarting, "component %s takes the change after %s", g.name, other.name)
+			return progress(v1alpha1.ReasonRestarting, "component %s takes the change after %s", g.name, other.name)
 		}
 	}
 	return nil
@@ -106,7 +106,7 @@ func (p *planner) followersWait(g *part, underway, next goal) (wait *Wait) {
 				return nil
 			}
 			if strings.Contains(given, was) && has != given {
-				wait = progress(ReasonRestarting, "the next config of %s waits until every member of %s runs the last", g.name, follower.name)
+				wait = progress(v1alpha1.ReasonRestarting, "the next config of %s waits until every member of %s runs the last", g.name, follower.name)
 			}
 		}
 	}
@@ -126,7 +126,7 @@ func (p *planner) holdGrowth(g *part, parts []*part) {
 		for nodeSet, count := range g.size {
 			g.size[nodeSet] = min(count, running[nodeSet])
 		}
-		p.progress(g.name+" growth", ReasonScaling, "the new members of %s start once every other member serves with a config that lists them", g.name)
+		p.progress(g.name+" growth", v1alpha1.ReasonScaling, "the new members of %s start once every other member serves with a config that lists them", g.name)
 	}
 }
 
@@ -135,7 +135,7 @@ func (p *planner) holdGrowth(g *part, parts []*part) {
 func (p *planner) leavesOutMembers(parts []*part) bool {
 	for _, g := range parts {
 		if lacking := without(g.life.Occupants(), podsOf(g.built, g.built.Counts())); g.built.Rules.GrowOnly && !g.isSurplus && len(lacking) > 0 {
-			p.fault(g.name, ReasonMembersLeftOut, "no member of %s can be removed, and the spec leaves out %s; raise its replicas to %d, or delete the claims of those that never joined",
+			p.fault(g.name, v1alpha1.ReasonMembersLeftOut, "no member of %s can be removed, and the spec leaves out %s; raise its replicas to %d, or delete the claims of those that never joined",
 				g.name, strings.Join(lacking, ", "), g.built.Replicas+len(lacking))
 			return true
 		}

@@ -87,7 +87,7 @@ func (p *planner) given(account v1alpha1.Account) string {
 		}
 	}
 	if err != nil {
-		p.fault(secretSubject(ref.Name), ReasonSecretUnusable, "the password of account %s cannot be taken from Secret %s: %v", account.Name, ref.Name, err)
+		p.fault(secretSubject(ref.Name), v1alpha1.ReasonSecretUnusable, "the password of account %s cannot be taken from Secret %s: %v", account.Name, ref.Name, err)
 		return ""
 	}
 	return render.ValueOf(secret, ref.Key)
@@ -114,7 +114,7 @@ func (p *planner) rotation(secret *corev1.Secret) (due []string, stamp string) {
 	}
 	turns, err := schedule.ParseIn(rotation.Schedule, rotation.TimeZone)
 	if err != nil {
-		p.fault("rotation", ReasonStepFailed, "passwordRotation cannot be read: %v", err)
+		p.fault("rotation", v1alpha1.ReasonStepFailed, "passwordRotation cannot be read: %v", err)
 		return nil, ""
 	}
 	p.recheckAt(turns.After(p.Now))

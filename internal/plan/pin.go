@@ -51,7 +51,7 @@ func (p *planner) pin() bool {
 	case previous != nil && previous.ClusterVersion == status.ClusterVersion && previous.DefinitionRevision == status.DefinitionRevision:
 		status.Previous = nil
 	}
-	p.progress("definition", ReasonStarting, "taking version %s and revision %s of %s",
+	p.progress("definition", v1alpha1.ReasonStarting, "taking version %s and revision %s of %s",
 		status.Version, status.DefinitionRevision, p.Cluster.Spec.Definition)
 	return false
 }

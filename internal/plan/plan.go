@@ -4,7 +4,10 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"time"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/ballast-db/ballast/internal/render"
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
@@ -30,6 +33,16 @@ type Plan struct {
 // Cluster is the one that a plan from Make is for.
 func (p Plan) Cluster() *v1alpha1.Cluster { return p.cluster }
 
+// Run offers take every action whose needs are met. One that it does not take holds up only those that need it.
+func (p Plan) Run(take func(Action) bool) {
+	unmet := sets.New[string]()
+	for _, step := range p.Steps {
+		if step.Action == nil || slices.ContainsFunc(step.Needs, unmet.Has) || !take(step.Action) {
+			unmet.Insert(step.Subject)
+		}
+	}
+}
+
 // Step is either an Action that can be taken now, or a Wait. It has neither while it waits for a Site, of which another step tells.
 type Step struct {
 	// Subject is what the step is about, such as "Service shop".
@@ -42,7 +55,7 @@ type Step struct {
 
 // Wait is something that Ballast cannot hurry.
 type Wait struct {
-	// Reason is one of the constants in reasons.go.
+	// Reason is one of the API's constants.
 	Reason string
 	// Message names the cause and, where there is one, the cure.
 	Message string
@@ -55,7 +68,7 @@ func Make(snapshot Snapshot) Plan {
 	p := &planner{Snapshot: snapshot, supplies: map[string][]string{}, plan: Plan{cluster: snapshot.Cluster, status: *snapshot.Cluster.Status.DeepCopy()}}
 	switch {
 	case snapshot.CopyErr != nil:
-		p.fault("copy", ReasonRecoveryCopyFailing, "Ballast carries out nothing that it could forget, and %v", snapshot.CopyErr)
+		p.fault("copy", v1alpha1.ReasonRecoveryCopyFailing, "Ballast carries out nothing that it could forget, and %v", snapshot.CopyErr)
 	case snapshot.Cluster.DeletionTimestamp != nil:
 		p.deletion()
 	default:
@@ -80,7 +93,7 @@ func (p *planner) life() {
 		p.blueprint, err = render.NewBlueprint(p.Cluster, p.Engine)
 	}
 	if err != nil {
-		p.fault("definition", ReasonDefinitionUnusable, "%v", err)
+		p.fault("definition", v1alpha1.ReasonDefinitionUnusable, "%v", err)
 		return
 	}
 	if isPinned := p.pin(); !p.recordSites() || !isPinned {
@@ -91,7 +104,7 @@ func (p *planner) life() {
 	}
 	held := credentials{system: p.systemPasswords()}
 	if held.certificates, err = p.certificates(); err != nil {
-		p.fault(secretSubject(render.MemberSecretName(p.Cluster.Name)), ReasonStepFailed, "cannot issue the members' certificates: %v", err)
+		p.fault(secretSubject(render.MemberSecretName(p.Cluster.Name)), v1alpha1.ReasonStepFailed, "cannot issue the members' certificates: %v", err)
 		return
 	}
 	p.describeCertificates()
@@ -121,7 +134,7 @@ func (p *planner) life() {
 func (p *planner) honourPause() {
 	for i, step := range p.plan.Steps {
 		if p.Cluster.Spec.Paused && step.Action != nil {
-			p.plan.Steps[i] = Step{Subject: step.Subject, Wait: progress(ReasonPaused, "the Cluster is paused, so Ballast does not %s", step.Action)}
+			p.plan.Steps[i] = Step{Subject: step.Subject, Wait: progress(v1alpha1.ReasonPaused, "the Cluster is paused, so Ballast does not %s", step.Action)}
 		}
 	}
 }
@@ -133,6 +146,9 @@ func (p *planner) recheckAt(moment time.Time) {
 }
 
 func (p *planner) do(subject string, action Action, needs ...string) {
+	if _, isHandover := action.(Switchover); isHandover {
+		p.recheckAt(p.Now.Add(handoverRetry))
+	}
 	p.plan.Steps = append(p.plan.Steps, Step{Subject: subject, Action: action, Needs: needs})
 }
 

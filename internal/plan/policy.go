@@ -24,7 +24,7 @@ func (p *planner) applyPolicy(g *group) {
 		return
 	}
 	g.policies = map[string]v1alpha1.PrimaryPolicy{}
-	for _, set := range render.SettingsOf(&p.Cluster.Spec, g.place.Component, g.names == render.MainNames(p.Cluster.Name)).NodeSets {
+	for _, set := range p.settingsOf(g.place, g.names).NodeSets {
 		g.policies[set.Name] = set.PrimaryPolicy
 	}
 	g.scene.Async = p.Cluster.Spec.Durability == v1alpha1.DurabilityAsync
@@ -88,16 +88,16 @@ func (g *group) founderSeat() (render.Seat, bool) {
 func (p *planner) barredWait(g *group, cause error) *Wait {
 	name := g.primary.pod.Name
 	if !g.route.Closed {
-		return progress(ReasonChangingPrimary, "%s has primaryPolicy Never, and takes writes until it can hand over: %v", name, cause)
+		return progress(v1alpha1.ReasonChangingPrimary, "%s has primaryPolicy Never, and takes writes until it can hand over: %v", name, cause)
 	}
 	allowed := slices.DeleteFunc(g.wanted.Seats(), g.isBarred)
 	if slices.ContainsFunc(allowed, func(seat render.Seat) bool {
 		wait := p.memberWait(g, seat)
 		return wait == nil || !wait.Fault && !p.shouldServe(g, seat)
 	}) {
-		return progress(ReasonChangingPrimary, "%s has primaryPolicy Never, so writes wait until it can hand over: %v", name, cause)
+		return progress(v1alpha1.ReasonChangingPrimary, "%s has primaryPolicy Never, so writes wait until it can hand over: %v", name, cause)
 	}
-	return fault(ReasonNoPrimary, "%s leads, and gets no writes as its primaryPolicy is Never; "+
+	return fault(v1alpha1.ReasonNoPrimary, "%s leads, and gets no writes as its primaryPolicy is Never; "+
 		"bring back a member that may be the primary, or change that policy", name)
 }
 
@@ -130,7 +130,7 @@ func (g *group) askedSwitchover(target string) (Switchover, error) {
 func (p *planner) rollAndReturn(g *part, calm bool) {
 	before := len(p.plan.Steps)
 	p.roll(g, calm)
-	isRolling := slices.ContainsFunc(p.plan.Steps[before:], func(step Step) bool { return step.Wait == nil || step.Wait.Reason != ReasonAwaitingWindow })
+	isRolling := slices.ContainsFunc(p.plan.Steps[before:], func(step Step) bool { return step.Wait == nil || step.Wait.Reason != v1alpha1.ReasonAwaitingWindow })
 	if calm && !isRolling && g.held == nil {
 		p.returnPrimary(g.group)
 	}
@@ -151,9 +151,8 @@ func (p *planner) returnPrimary(g *group) {
 	}
 	if p.Now.Before(due) {
 		p.recheckAt(due)
-		p.progress(g.name+" primary", ReasonChangingPrimary, "the primary moves to %s, which is preferred, once the Cluster has had no fault for %s", fit.pod.Name, returnDelay)
+		p.progress(g.name+" primary", v1alpha1.ReasonChangingPrimary, "the primary moves to %s, which is preferred, once the Cluster has had no fault for %s", fit.pod.Name, returnDelay)
 		return
 	}
 	p.handOver(g, switchover)
-	p.recheckAt(p.Now.Add(returnDelay)) // A handover that is dropped shows in no report.
 }

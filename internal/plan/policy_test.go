@@ -107,6 +107,20 @@ func TestThePrimaryReturnsOnlyAfterACalm(t *testing.T) {
 	assert.True(t, w.plansSwitchover())
 }
 
+func TestEveryHandoverIsOrderedAgain(t *testing.T) {
+	for name, cause := range map[string]func(*world){
+		"a cordon":  func(w *world) { events["cordon"](w, "shop-0") },
+		"a restart": func(w *world) { events["restart"](w, "shop-0") },
+		"a stop":    func(w *world) { w.change("stopped: true, durability: Async") },
+	} {
+		w := newWorld(t, 3)
+		w.settle()
+		cause(w)
+		require.True(t, w.plansSwitchover(), name)
+		assert.Equal(t, w.now.Add(handoverRetry), Make(w.snapshot()).Recheck, name)
+	}
+}
+
 // Any plan that was ever made may be carried out at any later time.
 func TestEditsOfThePolicyFoundOneDatabase(t *testing.T) {
 	t.Parallel()

@@ -5,9 +5,14 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/ballast-db/ballast/internal/wire"
+	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
+
+// handoverRetry is when a switchover is ordered again. One that the primary has dropped shows in no report.
+const handoverRetry = 30 * time.Second
 
 // movePrimary switches over when the primary's pod is about to go or may not lead, and reports whether it does.
 // That is no disruption by choice, so it does not wait for every member to be healthy.
@@ -23,7 +28,7 @@ func (p *planner) movePrimary(g *group) bool {
 	case g.isBarred(g.primary.seat):
 		p.wait(subject, p.barredWait(g, err))
 	case !g.stays(g.primary):
-		p.progress(subject, ReasonScaling, "%s cannot hand over before it is removed: %v", name, err)
+		p.progress(subject, v1alpha1.ReasonScaling, "%s cannot hand over before it is removed: %v", name, err)
 	default:
 		return false // With nowhere better to go, it stays until it is evicted.
 	}
@@ -32,7 +37,7 @@ func (p *planner) movePrimary(g *group) bool {
 
 func (p *planner) handOver(g *group, switchover Switchover) {
 	p.do(g.name+" primary", switchover)
-	p.progress(g.name+" primary", ReasonChangingPrimary, "%s is handing over to %s", switchover.Pod.Name, switchover.Order.Successor)
+	p.progress(g.name+" primary", v1alpha1.ReasonChangingPrimary, "%s is handing over to %s", switchover.Pod.Name, switchover.Order.Successor)
 }
 
 func (g *group) isUnsuited(m *member) bool { return slices.Contains(g.scene.Unsuited, m.pod.Name) }
@@ -123,7 +128,7 @@ func (g *group) primaryWait(paused bool) *Wait {
 		return nil
 	}
 	if errant := g.outlook.Errant; len(errant) > 0 {
-		return fault(ReasonNoPrimary, "only %s is sure to hold every acknowledged write, and it has errant transactions; "+
+		return fault(v1alpha1.ReasonNoPrimary, "only %s is sure to hold every acknowledged write, and it has errant transactions; "+
 			"bring back the other voters, or have the failover subresource accept the loss", memberNames(errant))
 	}
 	if g.outlook.Electable {
@@ -131,9 +136,9 @@ func (g *group) primaryWait(paused bool) *Wait {
 			return nil
 		}
 		if paused && !g.outlook.SelfElecting {
-			return fault(ReasonNoPrimary, "%s, and no other is chosen while the Cluster is paused", g.outlook.Cause)
+			return fault(v1alpha1.ReasonNoPrimary, "%s, and no other is chosen while the Cluster is paused", g.outlook.Cause)
 		}
-		return progress(ReasonChangingPrimary, "a primary is being chosen, because %s", g.outlook.Cause)
+		return progress(v1alpha1.ReasonChangingPrimary, "a primary is being chosen, because %s", g.outlook.Cause)
 	}
 	// While pods merely start, their own waits say enough.
 	isLost := slices.ContainsFunc(g.members, func(m *member) bool {
@@ -143,12 +148,12 @@ func (g *group) primaryWait(paused bool) *Wait {
 	case !isLost:
 		return nil
 	case len(ready)+len(unready) == 0:
-		return fault(ReasonNoPrimary, "no member that can be heard holds the data, and Ballast starts no new database in place of one that existed; "+
+		return fault(v1alpha1.ReasonNoPrimary, "no member that can be heard holds the data, and Ballast starts no new database in place of one that existed; "+
 			"bring back %s with its volume, or delete the Cluster and its claims to start afresh", g.route.Primary)
 	case g.outlook.SelfElecting:
-		return fault(ReasonNoPrimary, "the engine elects no primary until a majority of the voters is back: waiting for %s", g.awaited())
+		return fault(v1alpha1.ReasonNoPrimary, "the engine elects no primary until a majority of the voters is back: waiting for %s", g.awaited())
 	default:
-		return fault(ReasonNoPrimary, "no member is sure to hold every acknowledged write until a majority of the voters is back: waiting for %s; "+
+		return fault(v1alpha1.ReasonNoPrimary, "no member is sure to hold every acknowledged write until a majority of the voters is back: waiting for %s; "+
 			"if they will never return, the failover subresource accepts the loss", g.awaited())
 	}
 }

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/ballast-db/ballast/internal/render"
+	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
 
 // rebuild replaces the first volume that a user asked to have replaced, and reports whether there is
@@ -20,7 +21,7 @@ func (p *planner) rebuild(g *group) bool {
 	name, m := g.names.PodAt(seat), g.member(seat)
 	// Asked again before each step, as members may have failed since the request.
 	if err := g.canSpare(name); err != nil {
-		p.progress("member "+name, ReasonRebuilding, "%s cannot be rebuilt yet: %v", name, err)
+		p.progress("member "+name, v1alpha1.ReasonRebuilding, "%s cannot be rebuilt yet: %v", name, err)
 		return true
 	}
 	switch {
@@ -30,7 +31,7 @@ func (p *planner) rebuild(g *group) bool {
 		// Should it still run on a lost node, it is no voter any more, and so harmless.
 		p.do(SubjectOf(m.pod), Delete{Object: m.pod, Force: m.node.Lost})
 	}
-	p.progress("member "+name, ReasonRebuilding, "the volume of %s is being replaced", name)
+	p.progress("member "+name, v1alpha1.ReasonRebuilding, "the volume of %s is being replaced", name)
 	return true
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ballast-db/ballast/internal/render"
 	"github.com/ballast-db/ballast/internal/wire"
+	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
 
 // reload has running engines take the goal's config files, one at a time. It disturbs no client, so
@@ -12,7 +13,7 @@ import (
 func (p *planner) reload(g *group, members []*member) {
 	if at := slices.IndexFunc(g.members, (*member).refuses); at >= 0 {
 		m := g.members[at]
-		p.fault("member "+m.pod.Name, ReasonConfigRefused, "%s refuses the new parameters, and runs on as it was: %s; correct or revert them",
+		p.fault("member "+m.pod.Name, v1alpha1.ReasonConfigRefused, "%s refuses the new parameters, and runs on as it was: %s; correct or revert them",
 			m.pod.Name, m.config().Refusal.Cause)
 		return
 	}
@@ -28,7 +29,7 @@ func (p *planner) reload(g *group, members []*member) {
 			p.do(SubjectOf(m.pod), Reload{Pod: m.pod, Order: wire.Reload{To: m.pod.Name, Files: goal.files}}, SubjectOf(goal.set))
 			sent = sent || g.serves(m)
 		}
-		p.progress("member "+m.pod.Name, ReasonReloading, "%s has yet to take config %s", m.pod.Name, goal.generation)
+		p.progress("member "+m.pod.Name, v1alpha1.ReasonReloading, "%s has yet to take config %s", m.pod.Name, goal.generation)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/ballast-db/ballast/internal/render"
+	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
 
 // A pod's AnnotationResources has one of these while its resources are not the template's.
@@ -33,7 +34,7 @@ func (p *planner) resize(g *group, members []*member) {
 			}
 			halted = true
 		}
-		p.progress("member "+m.pod.Name, ReasonResizing, "%s has yet to get the new resources", m.pod.Name)
+		p.progress("member "+m.pod.Name, v1alpha1.ReasonResizing, "%s has yet to get the new resources", m.pod.Name)
 	}
 }
 

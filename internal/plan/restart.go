@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/ballast-db/ballast/internal/render"
+	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
 
 // replace gives members new pods. Those that serve go one at a time, or in waves, only while all is calm, and in
@@ -39,7 +40,7 @@ func (p *planner) replace(g *part, members []*member, calm bool) {
 			p.do(SubjectOf(m.pod), action, SubjectOf(m.goal.set), subjectIn(render.SiteOf(m.pod), "ConfigMap "+m.goal.configMap()))
 		}
 		calm = false
-		p.progress("member "+m.pod.Name, ReasonRestarting, "%s has yet to %s", m.pod.Name, what)
+		p.progress("member "+m.pod.Name, v1alpha1.ReasonRestarting, "%s has yet to %s", m.pod.Name, what)
 	}
 }
 
@@ -66,15 +67,15 @@ func (p *planner) restartEngines(members []*member, calm bool) {
 			p.do(SubjectOf(m.pod), RestartEngine{Pod: m.pod})
 		}
 		calm = false
-		p.progress("member "+m.pod.Name, ReasonRestarting, "%s has yet to %s", m.pod.Name, what)
+		p.progress("member "+m.pod.Name, v1alpha1.ReasonRestarting, "%s has yet to %s", m.pod.Name, what)
 	}
 	for _, m := range slices.Backward(members) {
 		switch withheld := strings.Join(m.config().Withheld, ", "); {
 		case withheld == "" || m.config().RestartDue:
 		case m.Report.Leads():
-			p.progress("member "+m.pod.Name, ReasonRestarting, "%s has more in use than the new %s allows; finish that work, or raise the setting", m.pod.Name, withheld)
+			p.progress("member "+m.pod.Name, v1alpha1.ReasonRestarting, "%s has more in use than the new %s allows; finish that work, or raise the setting", m.pod.Name, withheld)
 		default:
-			p.progress("member "+m.pod.Name, ReasonRestarting, "%s cannot take %s before its primary has", m.pod.Name, withheld)
+			p.progress("member "+m.pod.Name, v1alpha1.ReasonRestarting, "%s cannot take %s before its primary has", m.pod.Name, withheld)
 		}
 	}
 }
@@ -84,7 +85,7 @@ func (p *planner) awaitsWindow(m *member, what string) bool {
 	opens := p.windowOpens()
 	if !opens.IsZero() {
 		p.recheckAt(opens)
-		p.progress("member "+m.pod.Name, ReasonAwaitingWindow, "%s will %s once the maintenance window opens, at %s", m.pod.Name, what, opens.Format(time.RFC3339))
+		p.progress("member "+m.pod.Name, v1alpha1.ReasonAwaitingWindow, "%s will %s once the maintenance window opens, at %s", m.pod.Name, what, opens.Format(time.RFC3339))
 	}
 	return !opens.IsZero()
 }

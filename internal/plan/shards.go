@@ -18,7 +18,7 @@ func (p *planner) shardPassage(g *part) (next passage, isDue bool) {
 	case p.isUnused(g):
 		next.to.Draining, next.to.Drained = true, true
 	case g.built.Placed.Job(v1alpha1.JobBeforeShardRemoval) == nil:
-		p.fault(g.name, ReasonDefinitionUnusable, "%s may hold data, and definition %s cannot drain a shard; raise shards to include it", g.name, p.Cluster.Spec.Definition)
+		p.fault(g.name, v1alpha1.ReasonDefinitionUnusable, "%s may hold data, and definition %s cannot drain a shard; raise shards to include it", g.name, p.Cluster.Spec.Definition)
 		return next, false
 	case !g.life.Draining:
 		next.to.Draining = true
@@ -76,9 +76,9 @@ func (p *planner) dismantle(g *part) {
 	for _, object := range doomed {
 		p.remove(object)
 	}
-	p.progress(g.name, ReasonScaling, "%s holds no data, and is being deleted", g.name)
+	p.progress(g.name, v1alpha1.ReasonScaling, "%s holds no data, and is being deleted", g.name)
 	for _, pod := range pods {
-		p.awaitStop(pod, ReasonScaling)
+		p.awaitStop(pod, v1alpha1.ReasonScaling)
 	}
 }
 

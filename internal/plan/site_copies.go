@@ -8,6 +8,7 @@ import (
 	discoveryv1 "k8s.io/api/discovery/v1"
 
 	"github.com/ballast-db/ballast/internal/render"
+	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
 
 // outposts names the Sites that have members, or are to.
@@ -36,7 +37,7 @@ func (p *planner) supply() {
 				continue
 			}
 			subjects = append(subjects, subjectIn(site, secretSubject(secret)))
-			p.progress(subjects[len(subjects)-1], ReasonStarting, "Secret %s is yet to be copied to Site %s", secret, site)
+			p.progress(subjects[len(subjects)-1], v1alpha1.ReasonStarting, "Secret %s is yet to be copied to Site %s", secret, site)
 		}
 		// A pod says for itself when one of the user's is missing.
 		loans := render.LoansTo(p.Cluster, site)
@@ -91,10 +92,10 @@ func (p *planner) vacate() (isLeft bool) {
 		isRunning := slices.ContainsFunc(children, p.runs)
 		for _, child := range children {
 			if pod, isPod := child.(*corev1.Pod); isPod && p.runs(pod) {
-				p.awaitStop(pod, ReasonDeleting)
+				p.awaitStop(pod, v1alpha1.ReasonDeleting)
 			} else if render.IsOwnedBy(child, p.Cluster) && (p.runs(child) || !isRunning) {
 				p.remove(child)
-				p.progress("Site "+site, ReasonDeleting, "%s is being deleted", SubjectOf(child))
+				p.progress("Site "+site, v1alpha1.ReasonDeleting, "%s is being deleted", SubjectOf(child))
 			} else {
 				continue
 			}

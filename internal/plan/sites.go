@@ -90,7 +90,7 @@ func (p *planner) recordSites() (wereRecorded bool) {
 		case slices.Contains(wanted, name), p.site(name).isUnknown(), holds(render.IsOwnedBy):
 			status.Sites = append(status.Sites, name)
 			if isNew {
-				p.progress("Site "+name, ReasonStarting, "taking up Site %s", name)
+				p.progress("Site "+name, v1alpha1.ReasonStarting, "taking up Site %s", name)
 				wereRecorded = false
 			}
 		case holds(render.IsData):
@@ -110,7 +110,7 @@ func (p *planner) findsLeftovers() bool {
 	}
 	for _, claim := range All[*corev1.PersistentVolumeClaim](p.Children) {
 		if render.SiteOf(claim) != "" && render.IsData(claim, p.Cluster) && claim.Annotations[render.AnnotationCreatedFor] != string(p.Cluster.UID) {
-			p.fault(SubjectOf(claim), ReasonNameTaken, "%s is left of an earlier Cluster of this name, and its data would be used instead of "+
+			p.fault(SubjectOf(claim), v1alpha1.ReasonNameTaken, "%s is left of an earlier Cluster of this name, and its data would be used instead of "+
 				"what is to be restored or imported; delete it, or choose another name", SubjectOf(claim))
 			return true
 		}
@@ -133,9 +133,9 @@ func (p *planner) checkSites() {
 	for _, name := range render.SitesOf(p.Cluster) {
 		switch site := p.site(name); {
 		case site.isUnknown():
-			p.fault("Site "+name, ReasonSiteUnreachable, "%s", site.problem(name))
+			p.fault("Site "+name, v1alpha1.ReasonSiteUnreachable, "%s", site.problem(name))
 		case site.IsAbandoned && slices.Contains(render.WantedSites(p.Cluster), name) && p.Cluster.DeletionTimestamp == nil:
-			p.fault("Site "+name, ReasonSiteUnreachable, "%s; remove the node sets that name it", site.problem(name))
+			p.fault("Site "+name, v1alpha1.ReasonSiteUnreachable, "%s; remove the node sets that name it", site.problem(name))
 		}
 	}
 }
@@ -196,7 +196,7 @@ func (p *planner) locate(place render.Place, names render.GroupNames) map[string
 	for _, child := range slices.Concat(objects(ofGroup[*corev1.PersistentVolumeClaim](p, place)), objects(ofGroup[*appsv1.StatefulSet](p, place))) {
 		sites[render.PlaceOf(child).NodeSet] = render.SiteOf(child)
 	}
-	for _, set := range render.SettingsOf(&p.Cluster.Spec, place.Component, names == render.MainNames(p.Cluster.Name)).NodeSets {
+	for _, set := range p.settingsOf(place, names).NodeSets {
 		sites[set.Name] = set.Site
 	}
 	return sites
@@ -209,9 +209,9 @@ func (p *planner) siteWait(g *group, seat render.Seat) *Wait {
 	case name == "" || m != nil && m.Report != nil:
 		return nil
 	case !site.isUsable():
-		return fault(ReasonSiteUnreachable, "%s cannot be heard, and %s", g.names.PodAt(seat), site.problem(name))
+		return fault(v1alpha1.ReasonSiteUnreachable, "%s cannot be heard, and %s", g.names.PodAt(seat), site.problem(name))
 	case m != nil && m.IsCutOff && !m.node.Lost && m.pod.DeletionTimestamp == nil && m.pod.Status.Phase == corev1.PodRunning:
-		return fault(ReasonNetworkFailing, "Ballast cannot reach %s in Site %s at %s on port %d: %s; "+
+		return fault(v1alpha1.ReasonNetworkFailing, "Ballast cannot reach %s in Site %s at %s on port %d: %s; "+
 			"route the pod networks to each other, in ranges that do not overlap, and check that node %s is up",
 			m.pod.Name, name, m.pod.Status.PodIP, wire.AgentPort, m.Unreachable, m.pod.Spec.NodeName)
 	default:

@@ -155,7 +155,7 @@ func TestABrokenNetworkIsNamed(t *testing.T) {
 	snapshot := w.snapshot()
 	snapshot.Members["shop-dr-0"] = Member{Unreachable: "i/o timeout", IsCutOff: true}
 	ready := Make(snapshot).Status(nil, metav1.Unix(1, 0)).Conditions[0]
-	assert.Equal(t, ReasonNetworkFailing, ready.Reason)
+	assert.Equal(t, v1alpha1.ReasonNetworkFailing, ready.Reason)
 	assert.Regexp(t, fmt.Sprintf("Ballast cannot reach shop-dr-0 in Site far at ip[0-9]+ on port %d: i/o timeout", wire.AgentPort), ready.Message)
 }
 

@@ -28,9 +28,9 @@ func (p *planner) watchSpace(c render.Component, g *group) {
 		}
 		name, claim, cure := m.pod.Name, m.claim.Name, p.cureForSpace(c, m)
 		if m.Report.Space.Full {
-			p.fault("volume "+claim, ReasonVolumeFull, "the volume of %s, claim %s, is full; %s", name, claim, cure)
+			p.fault("volume "+claim, v1alpha1.ReasonVolumeFull, "the volume of %s, claim %s, is full; %s", name, claim, cure)
 		}
-		p.plan.lowSpace = append(p.plan.lowSpace, *progress(ReasonVolumeNearlyFull, "the volume of %s, claim %s, is over %d%% full; %s", name, claim, roomy, cure))
+		p.plan.lowSpace = append(p.plan.lowSpace, *progress(v1alpha1.ReasonVolumeNearlyFull, "the volume of %s, claim %s, is over %d%% full; %s", name, claim, roomy, cure))
 	}
 }
 

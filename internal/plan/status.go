@@ -84,7 +84,7 @@ func (f Failure) Error() string { return fmt.Sprintf("failed to %s: %v", f.Actio
 func (p Plan) Status(failures []Failure, now metav1.Time) v1alpha1.ClusterStatus {
 	var waits []Wait
 	for _, failure := range failures {
-		waits = append(waits, *fault(ReasonStepFailed, "%v", failure))
+		waits = append(waits, *fault(v1alpha1.ReasonStepFailed, "%v", failure))
 	}
 	for _, step := range p.Steps {
 		if step.Wait != nil {
@@ -108,21 +108,21 @@ func (p Plan) Status(failures []Failure, now metav1.Time) v1alpha1.ClusterStatus
 	}
 
 	readiness := p.readiness(status.Phase, waits, faults)
-	set(v1alpha1.ConditionReady, readiness.Reason == ReasonReady, readiness)
+	set(v1alpha1.ConditionReady, readiness.Reason == v1alpha1.ReasonReady, readiness)
 	switch status.Phase {
 	case v1alpha1.ClusterDegraded:
 		set(v1alpha1.ConditionProgressing, false, Wait{Reason: string(status.Phase), Message: "a fault stands in the way"})
 	case v1alpha1.ClusterPaused:
-		set(v1alpha1.ConditionProgressing, false, Wait{Reason: ReasonPaused, Message: "Ballast changes nothing, and does not fail over"})
+		set(v1alpha1.ConditionProgressing, false, Wait{Reason: v1alpha1.ReasonPaused, Message: "Ballast changes nothing, and does not fail over"})
 	case v1alpha1.ClusterRunning, v1alpha1.ClusterStopped:
-		set(v1alpha1.ConditionProgressing, false, Wait{Reason: ReasonSettled, Message: "the Cluster matches its spec"})
+		set(v1alpha1.ConditionProgressing, false, Wait{Reason: v1alpha1.ReasonSettled, Message: "the Cluster matches its spec"})
 	default:
 		set(v1alpha1.ConditionProgressing, !readiness.Fault, Wait{Reason: string(status.Phase), Message: readiness.Message})
 	}
 	if readiness.Fault {
 		set(v1alpha1.ConditionDegraded, true, readiness)
 	} else {
-		set(v1alpha1.ConditionDegraded, false, Wait{Reason: ReasonHealthy, Message: "nothing is broken"})
+		set(v1alpha1.ConditionDegraded, false, Wait{Reason: v1alpha1.ReasonHealthy, Message: "nothing is broken"})
 	}
 	if len(p.lowSpace) > 0 {
 		set(v1alpha1.ConditionLowDiskSpace, true, summarize(p.lowSpace))
@@ -130,7 +130,7 @@ func (p Plan) Status(failures []Failure, now metav1.Time) v1alpha1.ClusterStatus
 		meta.RemoveStatusCondition(&status.Conditions, v1alpha1.ConditionLowDiskSpace)
 	}
 	if p.backedUp != nil {
-		set(v1alpha1.ConditionBackedUp, p.backedUp.Reason == ReasonRestorable, *p.backedUp)
+		set(v1alpha1.ConditionBackedUp, p.backedUp.Reason == v1alpha1.ReasonRestorable, *p.backedUp)
 	} else if p.cluster.Spec.Backup == nil {
 		meta.RemoveStatusCondition(&status.Conditions, v1alpha1.ConditionBackedUp)
 	}
@@ -147,11 +147,11 @@ func (p Plan) readiness(phase v1alpha1.ClusterPhase, waits, faults []Wait) Wait 
 	case len(waits) > 0:
 		return summarize(waits)
 	case phase == v1alpha1.ClusterDeleting:
-		return Wait{Reason: ReasonDeleting, Message: "the Cluster is being deleted"}
+		return Wait{Reason: v1alpha1.ReasonDeleting, Message: "the Cluster is being deleted"}
 	case p.cluster.Spec.Stopped:
-		return Wait{Reason: ReasonStopped, Message: "the Cluster is stopped, and its volumes are kept; unset spec.stopped to start it"}
+		return Wait{Reason: v1alpha1.ReasonStopped, Message: "the Cluster is stopped, and its volumes are kept; unset spec.stopped to start it"}
 	default:
-		return Wait{Reason: ReasonReady, Message: "every member is healthy, and the application can log in"}
+		return Wait{Reason: v1alpha1.ReasonReady, Message: "every member is healthy, and the application can log in"}
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/ballast-db/ballast/internal/failover"
 	"github.com/ballast-db/ballast/internal/render"
 	"github.com/ballast-db/ballast/internal/wire"
+	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
 
 // Group is the members of one component or shard, for the failover loop and the subresources.
@@ -29,7 +30,7 @@ func Survey(snapshot Snapshot) []Group {
 		place, names := render.PlaceOf(set), render.GroupNamesOf(set)
 		place.NodeSet = ""
 		if render.IsOwnedBy(set, p.Cluster) && !slices.ContainsFunc(groups, func(g Group) bool { return g.group.place == place }) {
-			settings := render.SettingsOf(&p.Cluster.Spec, place.Component, names == render.MainNames(p.Cluster.Name))
+			settings := p.settingsOf(place, names)
 			wanted := render.CountsOf(int(ptr.Deref(settings.Replicas, ptr.Deref(set.Spec.Replicas, 0))), settings.NodeSets)
 			groups = append(groups, Group{planner: p, group: p.groupOf(place, names, render.HasNoPrimary(set), wanted)})
 		}
@@ -132,4 +133,9 @@ func (g Group) Restart(pod string, now bool) []Mark {
 		}
 	}
 	return marks
+}
+
+// settingsOf returns what the spec says of a group. It needs no definition.
+func (p *planner) settingsOf(place render.Place, names render.GroupNames) v1alpha1.ComponentSettings {
+	return render.SettingsOf(&p.Cluster.Spec, place.Component, names == render.MainNames(p.Cluster.Name))
 }

@@ -9,6 +9,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/ballast-db/ballast/internal/render"
+	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
 
 // volumes plans the members' claims, and returns the subjects of those that cannot be mounted as they
@@ -65,17 +66,17 @@ func (p *planner) growthWait(claim *corev1.PersistentVolumeClaim, size, asked re
 		return nil
 	case p.canGrow(claim):
 	case isSmallerThan(claim, asked):
-		return fault(ReasonVolumeCannotGrow, "claim %s has %s and cannot grow to %s, as its StorageClass %q does not allow expansion; allow it, or revert the size",
+		return fault(v1alpha1.ReasonVolumeCannotGrow, "claim %s has %s and cannot grow to %s, as its StorageClass %q does not allow expansion; allow it, or revert the size",
 			claim.Name, capacity, &asked, ptr.Deref(claim.Spec.StorageClassName, ""))
 	default:
 		return nil
 	}
 	for _, condition := range claim.Status.Conditions {
 		if condition.Type == corev1.PersistentVolumeClaimControllerResizeError || condition.Type == corev1.PersistentVolumeClaimNodeResizeError {
-			return fault(ReasonVolumeCannotGrow, "claim %s has %s and fails to grow to %s: %s", claim.Name, capacity, &size, condition.Message)
+			return fault(v1alpha1.ReasonVolumeCannotGrow, "claim %s has %s and fails to grow to %s: %s", claim.Name, capacity, &size, condition.Message)
 		}
 	}
-	return progress(ReasonVolumeGrowing, "claim %s is growing from %s to %s; if that lasts, its events say why", claim.Name, capacity, &size)
+	return progress(v1alpha1.ReasonVolumeGrowing, "claim %s is growing from %s to %s; if that lasts, its events say why", claim.Name, capacity, &size)
 }
 
 func (p *planner) canGrow(claim *corev1.PersistentVolumeClaim) bool {

@@ -113,6 +113,15 @@ func NoteProgress(ctx context.Context) {
 	}
 }
 
+// Reserve returns a context that ends that long before the sync's does.
+func Reserve(ctx context.Context, rest time.Duration) (context.Context, context.CancelFunc) {
+	deadline, isSet := ctx.Deadline()
+	if !isSet {
+		return context.WithCancel(ctx)
+	}
+	return context.WithDeadline(ctx, deadline.Add(-rest))
+}
+
 func (q *Queue) syncOne(ctx context.Context, names names, name cache.ObjectName) {
 	defer names.Done(name)
 	logger := klog.FromContext(ctx).WithValues("queue", q.name, q.kind, name.String())

@@ -31,6 +31,13 @@ func IsOwnedBy(object metav1.Object, cluster *v1alpha1.Cluster) bool {
 	return object.GetAnnotations()[annotationMadeAs] == object.GetName() && metav1.GetControllerOf(object) == nil && IsMarkedFor(object, cluster)
 }
 
+// IsOwnedByEarlier reports whether an object is left from a deleted Cluster of the same name, and so is about to be collected.
+func IsOwnedByEarlier(object metav1.Object, cluster *v1alpha1.Cluster) bool {
+	owner := metav1.GetControllerOf(object)
+	return owner != nil && owner.APIVersion == v1alpha1.SchemeGroupVersion.String() && owner.Kind == "Cluster" &&
+		owner.Name == cluster.Name && owner.UID != cluster.UID
+}
+
 // Locate corrects an object that was read from where wanted would be. One at home may have been made for a Site, by
 // another Ballast. One in a Site that was not made for it is nobody's that Ballast knows, whatever else it says.
 func Locate(found, wanted metav1.Object) {

@@ -25,7 +25,7 @@ import (
 // installAPI serves ballast.dev.
 func (a *assembly) installAPI() error {
 	server, options, c := a.generic, a.guard.Storage(a.config.RESTOptionsGetter), a.controllers
-	operations := clusterregistry.NewOperations(c.failover)
+	verbs := clusterregistry.NewOperations(c.desk)
 	clusters, err := clusterregistry.NewStorage(scheme, options, admission.NewScaleRules(c.catalog).Check)
 	if err != nil {
 		return fmt.Errorf("storing Clusters: %w", err)
@@ -57,14 +57,14 @@ func (a *assembly) installAPI() error {
 		"clusters":                  clusters.Cluster,
 		"clusters/status":           clusters.Status,
 		"clusters/scale":            clusters.Scale,
-		"clusters/switchover":       operations.Switchover,
-		"clusters/rebuild":          operations.Rebuild,
-		"clusters/failover":         operations.Failover,
-		"clusters/restart":          operations.Restart,
-		"clusters/credentials":      operations.Credentials,
+		"clusters/switchover":       verbs.Switchover,
+		"clusters/rebuild":          verbs.Rebuild,
+		"clusters/failover":         verbs.Failover,
+		"clusters/restart":          verbs.Restart,
+		"clusters/credentials":      verbs.Credentials,
 		"clusters/plan":             clusterregistry.NewPlan(clusters.Cluster, scheme, a.config.AdmissionControl, c.foresee),
-		"clusters/log":              clusterregistry.NewLog(c.failover, c.host, c.sites),
-		"clusters/portforward":      clusterregistry.NewPortForward(c.failover, c.observer.Agents, a.config.Authorization.Authorizer),
+		"clusters/log":              clusterregistry.NewLog(c.desk, c.host, c.sites),
+		"clusters/portforward":      clusterregistry.NewPortForward(c.desk, c.observer.Agents, a.config.Authorization.Authorizer),
 		"members":                   member.NewStorage(c.members),
 		"clusterdefinitions":        definitions.Definition,
 		"clusterdefinitions/status": definitions.Status,

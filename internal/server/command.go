@@ -50,7 +50,7 @@ func NewCommand(ctx context.Context) *cobra.Command {
 	cliflag.SetUsageAndHelpFunc(command, sections, usageColumns)
 	command.SetContext(ctx)
 	command.CompletionOptions.DisableDefaultCmd = true
-	command.AddCommand(operations()...)
+	command.AddCommand(maintenanceCommands()...)
 	return command
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/ballast-db/ballast/internal/coordinator"
 	"github.com/ballast-db/ballast/internal/members"
 	"github.com/ballast-db/ballast/internal/observe"
+	"github.com/ballast-db/ballast/internal/operations"
 	"github.com/ballast-db/ballast/internal/plan"
 	"github.com/ballast-db/ballast/internal/server/guard"
 	"github.com/ballast-db/ballast/internal/server/replica"
@@ -56,6 +57,7 @@ type controllers struct {
 	observer    *observe.Observer
 	copier      *guard.Copier
 	failover    *coordinator.Loop
+	desk        *operations.Desk
 	definitions *definition.Controller
 	clusters    *clustercontroller.Controller
 	broker      *stores.Broker
@@ -123,8 +125,9 @@ func newControllers(options *Options, loopback *rest.Config, storeGuard *guard.G
 		return nil, err
 	}
 	c.failover = coordinator.New(coordinator.Config{
-		Host: router.typed, Sites: c.sites, Observer: c.observer, Catalog: c.catalog, Recorder: recorder, Delay: time.Duration(options.replica) * failoverStagger,
+		Host: router.typed, Sites: c.sites, Observer: c.observer, Recorder: recorder, Delay: time.Duration(options.replica) * failoverStagger,
 	})
+	c.desk = &operations.Desk{Host: router.typed, Sites: c.sites, Observer: c.observer, Catalog: c.catalog, Recorder: recorder, Loop: c.failover}
 	c.clusters, err = clustercontroller.New(clustercontroller.Config{
 		Host: c.host, Sites: c.sites, Ballast: client, Informers: c.informers, Observer: c.observer, Catalog: c.catalog, Copies: c.copier, Broker: c.broker,
 		Recorder: recorder, Installation: c.installation(),

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"strings"
 	"time"
@@ -16,10 +17,16 @@ import (
 // maxMessageSize bounds what a tenant's pod can make its caller read at once.
 const maxMessageSize = 64 << 10
 
+const handshakeLimit = 10 * time.Second
+
 // RefusedError is a member's answer to an order that it will not carry out.
 type RefusedError struct{ Reason string }
 
 func (e *RefusedError) Error() string { return "refused: " + e.Reason }
+
+// StillStoring is the Reason of a member that would follow a primary, once its volume lets it. Agents of
+// other releases compare it, so its words never change.
+const StillStoring = "it is waiting for its volume"
 
 // Client talks to the agents of one Cluster. An agent is addressed as "host:port".
 type Client struct {
@@ -30,7 +37,11 @@ type Client struct {
 // NewClient returns a client that proves who it is, and verifies agents, with config.
 func NewClient(config *tls.Config) *Client {
 	return &Client{tls: config, http: &http.Client{
-		Transport:     &http.Transport{TLSClientConfig: config, IdleConnTimeout: 5 * time.Second},
+		// A dial outlives the request that began it, so it needs limits of its own.
+		Transport: &http.Transport{
+			DialContext: (&net.Dialer{Timeout: lossLimit}).DialContext, TLSHandshakeTimeout: handshakeLimit,
+			TLSClientConfig: config, IdleConnTimeout: 5 * time.Second,
+		},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
 }

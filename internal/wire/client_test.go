@@ -143,3 +143,23 @@ func TestAReportIsNotRepeated(t *testing.T) {
 	}), context.Canceled)
 	assert.Equal(t, []int64{0, 1, 2}, seen[:3])
 }
+
+func TestOrdersDoNotPileUpWithoutEnd(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		volume := make(chan struct{})
+		handler := TakeOrder(func() Report { return Report{} }, func(Fence) error { <-volume; return nil })
+		send := func() int {
+			answer := httptest.NewRecorder()
+			handler(answer, httptest.NewRequest(http.MethodPost, PathFence, strings.NewReader("{}")))
+			return answer.Code
+		}
+		for range maxWaitingOrders {
+			go send()
+		}
+		synctest.Wait()
+		assert.Equal(t, http.StatusServiceUnavailable, send())
+		close(volume)
+		synctest.Wait()
+		assert.Equal(t, http.StatusOK, send())
+	})
+}

@@ -9,6 +9,9 @@ import (
 // maxOrderSize has room for all that a ConfigMap holds, as JSON.
 const maxOrderSize = 8 << 20
 
+// maxWaitingOrders bounds those of one kind that pile up behind a volume that hangs.
+const maxWaitingOrders = 64
+
 // ReadOrder answers the request itself if it holds no order.
 func ReadOrder[Message Order | Stream | Tunnel | Dump](w http.ResponseWriter, r *http.Request) (order Message, ok bool) {
 	err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxOrderSize)).Decode(&order)
@@ -20,7 +23,15 @@ func ReadOrder[Message Order | Stream | Tunnel | Dump](w http.ResponseWriter, r 
 
 // TakeOrder is an agent's end of one of the Client's orders.
 func TakeOrder[Message Order](answer func() Report, accept func(Message) error) http.HandlerFunc {
+	waiting := make(chan struct{}, maxWaitingOrders)
 	return func(w http.ResponseWriter, r *http.Request) {
+		select {
+		case waiting <- struct{}{}:
+			defer func() { <-waiting }()
+		default:
+			http.Error(w, "too many orders are waiting", http.StatusServiceUnavailable)
+			return
+		}
 		order, ok := ReadOrder[Message](w, r)
 		if !ok {
 			return

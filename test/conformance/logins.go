@@ -104,7 +104,7 @@ func (s *suite) rotates(t *testing.T) {
 		assert.Contains(t, credentialsIn(t, answer).Rotated, old.Binding["username"])
 	} else {
 		// On a busy machine the rotation can outlast the longest that a request may take.
-		require.ErrorContains(t, answer.Err, "the rotation is recorded")
+		require.ErrorContains(t, answer.Err, "the rotation has begun")
 		lab.Eventually(t, func(c *assert.CollectT) {
 			assert.NotEqual(c, old.Binding["password"], s.Secret(c, "shop-app")["password"])
 		})

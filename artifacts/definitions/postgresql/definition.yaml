@@ -227,7 +227,7 @@ spec:
         names: [synchronous_*, fsync, full_page_writes, data_sync_retry]
       - reason: the agent reads the server's log, and passes it on as the pod's
         names: [logging_collector, log_destination, log_directory, log_filename, log_file_mode, log_rotation_*,
-          log_truncate_on_rotation, syslog_*, event_source, lc_messages]
+          log_truncate_on_rotation, syslog_*, event_source, lc_messages, log_min_messages]
       - reason: it makes the server run a command or other code
         names: [restore_command, jit_provider, oauth_validator_libraries, output_plugin_libraries,
           basebackup_to_shell.*, basic_archive.*, plperl.on_*, pltcl.start_proc, pltclu.start_proc]
@@ -390,7 +390,6 @@ spec:
       - {name: log_min_duration_sample, type: Integer, unit: ms, min: "-1", max: "2147483647", change: Reload}
       - {name: log_min_duration_statement, type: Integer, unit: ms, min: "-1", max: "2147483647", change: Reload}
       - {name: log_min_error_statement, type: Enum, values: [debug5, debug4, debug3, debug2, debug1, info, notice, warning, error, log, fatal, panic], aliases: {debug: debug2}, change: Reload}
-      - {name: log_min_messages, type: Enum, values: [debug5, debug4, debug3, debug2, debug1, info, notice, warning, error, log, fatal, panic], aliases: {debug: debug2}, change: Reload}
       - {name: log_parameter_max_length, type: Integer, unit: B, min: "-1", max: "1073741823", change: Reload}
       - {name: log_parameter_max_length_on_error, type: Integer, unit: B, min: "-1", max: "1073741823", change: Reload}
       - {name: log_parser_stats, type: Boolean, change: Reload}

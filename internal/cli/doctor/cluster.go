@@ -20,14 +20,14 @@ const (
 
 // cures are for the reasons whose messages have none. CLUSTER stands for the Cluster and its namespace.
 var cures = map[string]string{
-	"Unschedulable":    "lower spec.resources.requests, relax the placement in spec.pod, or add a node that fits",
-	"ImageUnavailable": "a private registry needs spec.pod.imagePullSecrets; \"kubectl get clusterversions\" has the images",
-	"PodRefused":       "raise the quota, or make spec.pod fit the namespace's policies",
-	"MountFailing":     "create what is missing, or take it out of spec.pod",
-	"ContainerFailing": "kubectl ballast logs CLUSTER MEMBER --previous; if a change brought it on, revert that",
-	"MemberFailing":    "kubectl ballast logs CLUSTER MEMBER; if a change brought it on, revert that",
-	"MemberDown":       "bring its pod or node back; if that is gone for good: kubectl ballast rebuild CLUSTER MEMBER",
-	"NoPrimary":        "bring those members back; to see what going on without them would lose: kubectl ballast failover CLUSTER --dry-run",
+	v1alpha1.ReasonUnschedulable:    "lower spec.resources.requests, relax the placement in spec.pod, or add a node that fits",
+	v1alpha1.ReasonImageUnavailable: "a private registry needs spec.pod.imagePullSecrets; \"kubectl get clusterversions\" has the images",
+	v1alpha1.ReasonPodRefused:       "raise the quota, or make spec.pod fit the namespace's policies",
+	v1alpha1.ReasonMountFailing:     "create what is missing, or take it out of spec.pod",
+	v1alpha1.ReasonContainerFailing: "kubectl ballast logs CLUSTER MEMBER --previous; if a change brought it on, revert that",
+	v1alpha1.ReasonMemberFailing:    "kubectl ballast logs CLUSTER MEMBER; if a change brought it on, revert that",
+	v1alpha1.ReasonMemberDown:       "bring its pod or node back; if that is gone for good: kubectl ballast rebuild CLUSTER MEMBER",
+	v1alpha1.ReasonNoPrimary:        "bring those members back; to see what going on without them would lose: kubectl ballast failover CLUSTER --dry-run",
 }
 
 func (v *Visit) findClusters(ctx context.Context) error {
@@ -115,7 +115,7 @@ func (v *Visit) checkConditions(cluster *v1alpha1.Cluster) {
 			advised[wait.Reason], finding.Advice = true, strings.ReplaceAll(cures[wait.Reason], "CLUSTER", "-n "+v.Namespace+" "+cluster.Name)
 		}
 	}
-	if low := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionLowDiskSpace); low != nil && !advised["VolumeFull"] {
+	if low := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionLowDiskSpace); low != nil && !advised[v1alpha1.ReasonVolumeFull] {
 		v.find(Warning, "%s", low.Message)
 	}
 }
@@ -124,7 +124,7 @@ func (v *Visit) checkMembers(cluster *v1alpha1.Cluster, members []v1alpha1.Membe
 	for _, component := range cluster.Status.Components {
 		voters, most, crowded := map[string]int{}, 0, ""
 		for _, member := range members {
-			if node := member.Status.NodeName; member.Spec.Component == component.Name && member.Status.Voter {
+			if node := nodeOf(&member); member.Spec.Component == component.Name && member.Status.Voter {
 				if voters[node]++; voters[node] > most {
 					most, crowded = voters[node], node
 				}
@@ -147,13 +147,23 @@ func (v *Visit) checkMembers(cluster *v1alpha1.Cluster, members []v1alpha1.Membe
 	}
 }
 
+// nodeOf names the Site too, as two may have nodes of one name.
+func nodeOf(member *v1alpha1.Member) string {
+	if member.Spec.Site == "" {
+		return member.Status.NodeName
+	}
+	return member.Status.NodeName + " of Site " + member.Spec.Site
+}
+
 func (v *Visit) checkBackups(cluster *v1alpha1.Cluster, backups []v1alpha1.Backup) {
 	switch kept := meta.FindStatusCondition(cluster.Status.Conditions, v1alpha1.ConditionBackedUp); {
-	case kept == nil:
+	case cluster.Spec.Backup == nil:
 		v.find(Warning, "it is not being backed up").advise("set spec.backup")
+	case kept == nil:
+		v.find(Warning, "its backups have not begun")
 	case kept.Status == metav1.ConditionTrue:
 		v.find(OK, "%s", kept.Message)
-	case kept.Reason == "NoBackupYet":
+	case kept.Reason == v1alpha1.ReasonNoBackupYet:
 		v.find(Warning, "%s", kept.Message)
 	default:
 		v.find(Failed, "%s: %s", kept.Reason, kept.Message)

@@ -15,6 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/ballast-db/ballast/internal/storageclass"
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
 
@@ -113,7 +114,7 @@ func (v *Visit) checkStorageClasses(ctx context.Context) error {
 		return err
 	}
 	for _, class := range classes.Items {
-		if class.Annotations["storageclass.kubernetes.io/is-default-class"] == "true" {
+		if storageclass.IsDefault(&class) {
 			v.find(OK, "the default StorageClass is %s", class.Name)
 			return nil
 		}

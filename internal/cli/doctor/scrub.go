@@ -23,6 +23,8 @@ func scrub(value any) {
 		switch key {
 		case "managedFields":
 			delete(fields, key)
+		case "terminated":
+			delete(entries, "message") // It is the end of the container's log, unfiltered.
 		case "value", "args", "command", "options":
 			fields[key] = masked
 		case "annotations", "volumeAttributes":

@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"net"
+	"time"
 
 	"github.com/ballast-db/ballast/internal/engine"
 	"github.com/ballast-db/ballast/internal/wire"
@@ -56,10 +57,23 @@ func (s *server) Feed(ctx context.Context, replica io.ReadWriteCloser, member wi
 	for reader := bufio.NewReader(replica); err == nil; {
 		var packet []byte
 		if packet, err = readPacket(reader); err == nil {
-			err = s.gate.pass(entry, local, packet)
+			err = s.gate.pass(entry, impatientConn{local}, packet)
 		}
 	}
 	return nil
+}
+
+// impatientConn is written to under the gate's lock, which a server that has stopped reading would otherwise hold for ever.
+type impatientConn struct{ net.Conn }
+
+// Write hangs up after a failure, which may have cut a packet in two.
+func (c impatientConn) Write(packet []byte) (int, error) {
+	_ = c.SetWriteDeadline(time.Now().Add(loginLimit)) // The write fails too if this does.
+	written, err := c.Conn.Write(packet)
+	if err != nil {
+		c.Close()
+	}
+	return written, err
 }
 
 func (s *server) prepareFor(ctx context.Context, member wire.MemberID) error {

@@ -13,8 +13,8 @@ import (
 const causeAge = 10 * time.Second
 
 var (
-	// The prefix is the user's to set, so the first severity marks where a message starts.
-	logLine = regexp.MustCompile(`(LOG|FATAL|PANIC|ERROR|WARNING|NOTICE|DETAIL|HINT|CONTEXT|STATEMENT|QUERY):  (.*)`)
+	// The prefix is the user's to set, so the first severity marks where a message starts. A verbose log has a code there.
+	logLine = regexp.MustCompile(`(LOG|FATAL|PANIC|ERROR|WARNING|NOTICE|DETAIL|HINT|CONTEXT|STATEMENT|QUERY):  (?:[0-9A-Z]{5}: )?(.*)`)
 	// These end a session, not the server.
 	sessionError = regexp.MustCompile(`^the database system is|^terminating |authentication failed|pg_hba.conf (entry|rejects)|^connection to client lost|^(role|database) ".*" does not exist`)
 	streamError  = regexp.MustCompile(`could not connect to the primary|WAL stream|differs between the primary|highest timeline`)

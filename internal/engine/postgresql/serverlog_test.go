@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/ballast-db/ballast/internal/engine"
 )
 
 func TestExitCause(t *testing.T) {
@@ -43,4 +45,14 @@ func TestAnOldComplaintIsNoCause(t *testing.T) {
 	now := time.Now()
 	log.note("FATAL:  sorry, too many clients already", now)
 	assert.Empty(t, log.exitCause(now.Add(time.Hour)))
+}
+
+func TestAStandbyThatNeedsLogIsSeenAtAnyVerbosity(t *testing.T) {
+	for _, code := range []string{"", "00000: "} {
+		var log serverLog
+		for range 3 {
+			log.note("LOG:  "+code+"waiting for WAL to become available at 0/3000018", time.Now())
+		}
+		assert.ErrorIs(t, log.whyNotReady(), engine.ErrNeedsLog, code)
+	}
 }

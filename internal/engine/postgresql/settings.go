@@ -88,6 +88,7 @@ func (d *Driver) fixedSettings(dataDir string) []setting {
 		{"log_destination", "stderr"},
 		{"logging_collector", "off"},
 		{"lc_messages", "C"},
+		{"log_min_messages", "warning"},
 	}
 	if d.programs.major >= 17 {
 		settings = append(settings, setting{"allow_alter_system", "off"})

@@ -111,8 +111,8 @@ func (t timelines) dropAbove(timeline int64) (genuine bool, err error) {
 func (t timelines) dropUnreached() error {
 	files, reached, err := t.list()
 	for _, timeline := range slices.Backward(files) {
-		if history, err := t.read(timeline); err != nil || timeline <= reached && len(history) > 0 {
-			return err
+		if history, readErr := t.read(timeline); readErr != nil || timeline <= reached && len(history) > 0 {
+			return errors.Join(err, readErr)
 		}
 		err = errors.Join(err, os.Remove(t.path(timeline)))
 	}

@@ -17,7 +17,6 @@ import (
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/tools/record"
 
-	"github.com/ballast-db/ballast/internal/plan"
 	"github.com/ballast-db/ballast/internal/reconcile"
 	"github.com/ballast-db/ballast/internal/stores"
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
@@ -128,7 +127,7 @@ func (c *Controller) hearsay(store *v1alpha1.BackupStore) metav1.Condition {
 		case backedUp.Status == metav1.ConditionTrue:
 			ready.Status, ready.Message = metav1.ConditionTrue, "Cluster "+cluster.Name+" is backed up to it"
 			return ready
-		case backedUp.Reason != plan.ReasonNoBackupYet:
+		case backedUp.Reason != v1alpha1.ReasonNoBackupYet:
 			ready.Status, ready.Message = metav1.ConditionFalse, "Cluster "+cluster.Name+": "+backedUp.Message
 		}
 	}

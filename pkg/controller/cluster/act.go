@@ -4,14 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/klog/v2"
 
 	"github.com/ballast-db/ballast/internal/observe"
@@ -25,6 +23,8 @@ const (
 	fieldManager = "ballast"
 	// overtakenInterval is a fallback: the change that overtook a plan usually queues the Cluster sooner.
 	overtakenInterval = time.Second
+	// statusTime is what the steps leave of a sync, so that the status can tell of one that hangs.
+	statusTime = 5 * time.Second
 )
 
 type outcome struct {
@@ -34,36 +34,38 @@ type outcome struct {
 	err       error
 }
 
-// act takes every action whose needs are met. One that fails holds up only those that need it.
+// act carries out a plan, as far as there is time.
 func (c *Controller) act(ctx context.Context, next plan.Plan, failed func(plan.Failure)) outcome {
+	ctx, cancel := reconcile.Reserve(ctx, statusTime)
+	defer cancel()
 	var result outcome
-	unmet := sets.New[string]()
-	for _, step := range next.Steps {
-		if step.Action == nil || slices.ContainsFunc(step.Needs, unmet.Has) {
-			unmet.Insert(step.Subject)
-			continue
+	next.Run(func(action plan.Action) bool {
+		if ctx.Err() != nil && result.err != nil {
+			return false // The step that used up the time is the one to tell of.
 		}
-		err := c.take(ctx, next.Cluster(), step.Action)
-		if err == nil {
+		err := c.take(ctx, next.Cluster(), action)
+		switch failure := (plan.Failure{Action: action, Err: err}); {
+		case err == nil:
 			reconcile.NoteProgress(ctx) // A slow refusal is none, and it comes again.
-			klog.FromContext(ctx).V(1).Info("Took a step", "step", step.Action.String())
-			continue
-		}
-		unmet.Insert(step.Subject)
-		failure := plan.Failure{Action: step.Action, Err: err}
-		if isOvertaken(step.Action, err) {
+			klog.FromContext(ctx).V(1).Info("Took a step", "step", action.String())
+		case isOvertaken(action, err):
 			result.overtaken = true
-			continue
+		default:
+			result.note(failure)
+			failed(failure)
 		}
-		result.err = errors.Join(result.err, failure)
-		failed(failure)
-		// An order that fails is no fault in itself, as its member may have just stopped leading. The
-		// reports say what is wrong, if anything is.
-		if _, refused := errors.AsType[*wire.RefusedError](err); !refused && !errors.Is(err, observe.ErrUndelivered) {
-			result.failures = append(result.failures, failure)
-		}
-	}
+		return err == nil
+	})
 	return result
+}
+
+// note takes an order that fails for no fault in itself, as its member may have just stopped leading. The
+// reports say what is wrong, if anything is.
+func (o *outcome) note(failure plan.Failure) {
+	o.err = errors.Join(o.err, failure)
+	if _, refused := errors.AsType[*wire.RefusedError](failure.Err); !refused && !errors.Is(failure.Err, observe.ErrUndelivered) {
+		o.failures = append(o.failures, failure)
+	}
 }
 
 func isOvertaken(action plan.Action, err error) bool {

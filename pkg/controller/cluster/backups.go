@@ -43,7 +43,7 @@ func (c *Controller) syncBackups(ctx context.Context, name cache.ObjectName) err
 	result := c.act(ctx, next, func(failure plan.Failure) {
 		// An order is often for a member that has just gone.
 		if _, isOrder := failure.Action.(plan.SendStores); !isOrder && snapshot.Cluster != nil {
-			c.config.Recorder.Event(snapshot.Cluster, corev1.EventTypeWarning, plan.ReasonStepFailed, failure.Error())
+			c.config.Recorder.Event(snapshot.Cluster, corev1.EventTypeWarning, v1alpha1.ReasonStepFailed, failure.Error())
 		}
 	})
 	if result.overtaken {
@@ -95,11 +95,11 @@ func (c *Controller) showBackup(ctx context.Context, action plan.ShowBackup) err
 	}
 	switch now := action.Status; {
 	case now.Phase == v1alpha1.BackupFailed && was.Phase != now.Phase:
-		c.config.Recorder.Event(&updated, corev1.EventTypeWarning, plan.ReasonBackupFailed, now.Message)
+		c.config.Recorder.Event(&updated, corev1.EventTypeWarning, v1alpha1.ReasonBackupFailed, now.Message)
 	case now.Phase == v1alpha1.BackupCompleted && was.Phase != now.Phase:
 		c.config.Recorder.Event(&updated, corev1.EventTypeNormal, string(now.Phase), "The backup is in "+now.Location)
 	case now.Drill != nil && now.Drill.Phase == v1alpha1.DrillFailed && was.Drill != nil && was.Drill.Phase != now.Drill.Phase:
-		c.config.Recorder.Event(&updated, corev1.EventTypeWarning, plan.ReasonDrillFailed, now.Drill.Message)
+		c.config.Recorder.Event(&updated, corev1.EventTypeWarning, v1alpha1.ReasonDrillFailed, now.Drill.Message)
 	}
 	return nil
 }

@@ -44,7 +44,7 @@ func (c *Controller) announce(cluster *v1alpha1.Cluster, status v1alpha1.Cluster
 		if before == nil || before.Status != condition.Status || before.Reason != condition.Reason {
 			eventType := eventType
 			if condition.Type == v1alpha1.ConditionLowDiskSpace ||
-				condition.Type == v1alpha1.ConditionBackedUp && condition.Reason != plan.ReasonRestorable && condition.Reason != plan.ReasonNoBackupYet {
+				condition.Type == v1alpha1.ConditionBackedUp && condition.Reason != v1alpha1.ReasonRestorable && condition.Reason != v1alpha1.ReasonNoBackupYet {
 				eventType = corev1.EventTypeWarning
 			}
 			c.config.Recorder.Eventf(cluster, eventType, condition.Reason, "%s is %s: %s", condition.Type, condition.Status, condition.Message)

@@ -14,6 +14,7 @@ import (
 	"github.com/ballast-db/ballast/internal/plan"
 	"github.com/ballast-db/ballast/internal/reconcile"
 	"github.com/ballast-db/ballast/internal/render"
+	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
 
 // unwatchedInterval is how often a Cluster is synced while it waits on an object that no informer sees.
@@ -55,7 +56,7 @@ func (c *Controller) sync(ctx context.Context, name cache.ObjectName) error {
 		c.queue.AddAfter(name, time.Until(next.Recheck))
 	}
 	result := c.act(ctx, next, func(failure plan.Failure) {
-		c.config.Recorder.Event(snapshot.Cluster, corev1.EventTypeWarning, plan.ReasonStepFailed, failure.Error())
+		c.config.Recorder.Event(snapshot.Cluster, corev1.EventTypeWarning, v1alpha1.ReasonStepFailed, failure.Error())
 	})
 	if result.overtaken {
 		c.queue.AddAfter(name, overtakenInterval)

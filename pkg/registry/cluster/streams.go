@@ -18,8 +18,8 @@ import (
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/streaming/pkg/httpstream"
 
-	"github.com/ballast-db/ballast/internal/coordinator"
 	"github.com/ballast-db/ballast/internal/observe"
+	"github.com/ballast-db/ballast/internal/operations"
 	"github.com/ballast-db/ballast/internal/portforward"
 	"github.com/ballast-db/ballast/internal/render"
 	"github.com/ballast-db/ballast/internal/site"
@@ -28,12 +28,12 @@ import (
 )
 
 // NewLog returns the log subresource. It reads with Ballast's own rights, and only the container that runs the engine.
-func NewLog(loop *coordinator.Loop, home kubernetes.Interface, sites *site.Directory) rest.Storage {
-	return logStorage{loop, home, sites}
+func NewLog(desk *operations.Desk, home kubernetes.Interface, sites *site.Directory) rest.Storage {
+	return logStorage{desk, home, sites}
 }
 
 type logStorage struct {
-	loop  *coordinator.Loop
+	desk  *operations.Desk
 	home  kubernetes.Interface
 	sites *site.Directory
 }
@@ -54,7 +54,7 @@ func (logStorage) NewGetOptions() (runtime.Object, bool, string) {
 
 func (s logStorage) Get(ctx context.Context, name string, query runtime.Object) (runtime.Object, error) {
 	options := query.(*v1alpha1.ClusterLogOptions)
-	pod, err := s.loop.LogSource(cache.NewObjectName(request.NamespaceValue(ctx), name), options.Component, options.Member)
+	pod, err := s.desk.LogSource(cache.NewObjectName(request.NamespaceValue(ctx), name), options.Component, options.Member)
 	if err != nil {
 		return nil, err
 	}
@@ -81,12 +81,12 @@ func (s logStream) InputStream(ctx context.Context, _, _ string) (stream io.Read
 
 // NewPortForward returns the portforward subresource. It goes through the member's agent, so Ballast needs no
 // right to forward to pods, and no other port of one can be reached.
-func NewPortForward(loop *coordinator.Loop, agents *observe.Agents, host authorizer.Authorizer) rest.Storage {
-	return forwardStorage{loop, agents, host}
+func NewPortForward(desk *operations.Desk, agents *observe.Agents, host authorizer.Authorizer) rest.Storage {
+	return forwardStorage{desk, agents, host}
 }
 
 type forwardStorage struct {
-	loop       *coordinator.Loop
+	desk       *operations.Desk
 	agents     *observe.Agents
 	authorizer authorizer.Authorizer
 }
@@ -104,7 +104,7 @@ func (s forwardStorage) Connect(ctx context.Context, name string, query runtime.
 	if err := s.requireCreate(ctx, cluster); err != nil {
 		return nil, err
 	}
-	reach := func() (*corev1.Pod, error) { return s.loop.Entrance(cluster, options.Member) }
+	reach := func() (*corev1.Pod, error) { return s.desk.Entrance(cluster, options.Member) }
 	if _, err := reach(); err != nil {
 		return nil, err
 	}

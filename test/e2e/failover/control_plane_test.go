@@ -61,4 +61,7 @@ func podDeletedWhileOthersHang(t *testing.T, r *faults.PostgresRig) {
 	r.AwaitEpochAfter(t, epoch)
 	r.Await(t, "pod/"+old, `{.metadata.labels.ballast\.dev/role}`, "replica")
 	assert.Empty(t, hanging.Get(t, "secrets", "{.items[*].metadata.name}"), "the other Clusters did not hang")
+	if lab.Whole() {
+		hanging.Await(t, "db", "{.items[0].status.waits[*].reason}", "StepFailed")
+	}
 }

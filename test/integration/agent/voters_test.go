@@ -2,6 +2,7 @@ package agent_test
 
 import (
 	"fmt"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -124,6 +125,18 @@ func TestReplicaThatLostItsDataOrItsPlace(t *testing.T) {
 	c.awaitVoters(c.members...)
 	b.awaitValue(fmt.Sprint(5+finish()), rowCount)
 	assert.NotContains(t, a.value("current_setting('synchronous_standby_names')"), first)
+}
+
+func TestAReplicasFrozenEngineIsRestarted(t *testing.T) {
+	t.Parallel()
+	c := startCluster(t, 2)
+	replica := c.members[1]
+	frozen := replica.enginePID()
+	require.NoError(t, syscall.Kill(frozen, syscall.SIGSTOP))
+	replica.awaitState(wire.StateStarting)
+	c.awaitVoters(c.members...)
+	assert.NotEqual(t, frozen, replica.enginePID())
+	assert.Contains(t, replica.log(), "the engine has stopped answering")
 }
 
 func TestHungReplicaDoesNotHoldUpThePrimary(t *testing.T) {

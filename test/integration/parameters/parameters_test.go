@@ -33,7 +33,7 @@ var spellings = map[string][]string{
 	"jit":                          {"on", "OFF", "of", "o", "t", "Yes", "n", "1", "0", "2", "01", "onn", " on", "enabled"},
 	"huge_pages":                   {"try", "TRY", "true", "false", "yes", "0", "t", "tr", "trry"},
 	"wal_compression":              {"on", "true", "lz4", "off", "gzip"},
-	"log_min_messages":             {"debug", "WARNING", "warn", "false"},
+	"client_min_messages":          {"debug", "WARNING", "warn", "false"},
 	"log_statement":                {"none", "all", "false", "off"},
 	"log_connections":              {"on", "true", "false", "all", "receipt, authorization", "everything"},
 	"DateStyle":                    {"ISO, MDY", "german", "iso,european", "yyyy-mm-dd"},

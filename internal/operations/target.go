@@ -1,4 +1,4 @@
-package coordinator
+package operations
 
 import (
 	"errors"
@@ -7,9 +7,11 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/client-go/tools/cache"
 
+	"github.com/ballast-db/ballast/internal/coordinator"
 	"github.com/ballast-db/ballast/internal/plan"
 	"github.com/ballast-db/ballast/internal/render"
 	"github.com/ballast-db/ballast/pkg/apis/ballast"
@@ -18,7 +20,7 @@ import (
 
 // target is the replication group that a request is about, as it was when the request came.
 type target struct {
-	loop      *Loop
+	desk      *Desk
 	request   Request
 	operation string
 	cluster   *v1alpha1.Cluster
@@ -28,8 +30,8 @@ type target struct {
 }
 
 // find goes by the member if one is named, else by the component, and else takes the main component.
-func (l *Loop) find(request Request, operation, component, member string) (target, error) {
-	t, err := l.survey(request, operation)
+func (d *Desk) find(request Request, operation, component, member string) (target, error) {
+	t, err := d.survey(request, operation)
 	if err != nil {
 		return t, err
 	}
@@ -37,8 +39,8 @@ func (l *Loop) find(request Request, operation, component, member string) (targe
 }
 
 // findAll is find for an operation that can take every shard of a component, or all of a Cluster.
-func (l *Loop) findAll(request Request, operation, component, member string) (target, []plan.Group, error) {
-	t, err := l.survey(request, operation)
+func (d *Desk) findAll(request Request, operation, component, member string) (target, []plan.Group, error) {
+	t, err := d.survey(request, operation)
 	if err != nil {
 		return t, nil, err
 	}
@@ -50,27 +52,27 @@ func (l *Loop) findAll(request Request, operation, component, member string) (ta
 	return t, []plan.Group{t.group}, err
 }
 
-func (l *Loop) snapshot(cluster cache.ObjectName) (plan.Snapshot, error) {
-	if !l.config.Observer.HasSynced() {
+func (d *Desk) snapshot(cluster cache.ObjectName) (plan.Snapshot, error) {
+	if !d.Observer.HasSynced() {
 		return plan.Snapshot{}, apierrors.NewServiceUnavailable("Ballast is starting")
 	}
-	snapshot, err := l.config.Observer.Snapshot(cluster)
+	snapshot, err := d.Observer.Snapshot(cluster)
 	if err == nil && snapshot.Cluster == nil {
 		err = apierrors.NewNotFound(ballast.Resource("clusters"), cluster.Name)
 	}
 	return snapshot, err
 }
 
-func (l *Loop) survey(request Request, operation string) (target, error) {
-	snapshot, err := l.snapshot(request.Cluster)
-	t := target{loop: l, request: request, operation: operation, cluster: snapshot.Cluster}
+func (d *Desk) survey(request Request, operation string) (target, error) {
+	snapshot, err := d.snapshot(request.Cluster)
+	t := target{desk: d, request: request, operation: operation, cluster: snapshot.Cluster}
 	if err != nil {
 		return t, err
 	}
 	groups := plan.Survey(snapshot)
 	switch {
-	case whyLeftAlone(t.cluster) != nil:
-		return t, t.refuse(whyLeftAlone(t.cluster))
+	case coordinator.WhyLeftAlone(t.cluster) != nil:
+		return t, t.refuse(coordinator.WhyLeftAlone(t.cluster))
 	case len(groups) == 0:
 		return t, t.refuse(errors.New("the Cluster has no members yet"))
 	case !snapshot.HasHeardFromAll():
@@ -116,11 +118,18 @@ func (t target) unknown(groups []plan.Group, component, member string) error {
 
 func (t target) refuse(reason error) error {
 	if !t.request.DryRun {
-		t.loop.config.Recorder.Eventf(t.cluster, corev1.EventTypeWarning, "RequestRefused", "Refused %s a %s: %v", t.request.User, t.operation, reason)
+		t.desk.Recorder.Eventf(t.cluster, corev1.EventTypeWarning, "RequestRefused", "Refused %s a %s: %v", t.request.User, t.operation, reason)
 	}
 	return apierrors.NewConflict(ballast.Resource("clusters"), t.cluster.Name, fmt.Errorf("the %s is refused: %w", t.operation, reason))
 }
 
+// unfinished is the answer for an operation that has begun, and outlasts its request.
+func (t target) unfinished(suspicion string) error {
+	err := apierrors.NewTimeoutError("the "+t.operation+" has begun, and has not finished. The Cluster's Ready condition says what it waits for"+suspicion, 0)
+	err.ErrStatus.Details.Causes = []metav1.StatusCause{{Type: v1alpha1.CauseUnderWay, Message: "the " + t.operation + " may still finish"}}
+	return err
+}
+
 func (t target) announce(eventType, reason, format string, args ...any) {
-	t.loop.config.Recorder.Eventf(t.cluster, eventType, reason, "%s asked for %s", t.request.User, fmt.Sprintf(format, args...))
+	t.desk.Recorder.Eventf(t.cluster, eventType, reason, "%s asked for %s", t.request.User, fmt.Sprintf(format, args...))
 }

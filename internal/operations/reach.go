@@ -1,4 +1,4 @@
-package coordinator
+package operations
 
 import (
 	"cmp"
@@ -15,8 +15,8 @@ import (
 )
 
 // LogSource returns the pod whose log a request is for. With no primary, any member's may say why.
-func (l *Loop) LogSource(cluster cache.ObjectName, component, member string) (*corev1.Pod, error) {
-	return l.reach(cluster, component, member, func(group plan.Group) (*corev1.Pod, error) {
+func (d *Desk) LogSource(cluster cache.ObjectName, component, member string) (*corev1.Pod, error) {
+	return d.reach(cluster, component, member, func(group plan.Group) (*corev1.Pod, error) {
 		if addresses := group.Addresses(); member == "" && len(addresses) > 0 {
 			return cmp.Or(group.Entrance(), group.Pod(addresses[0].Name)), nil
 		}
@@ -25,8 +25,8 @@ func (l *Loop) LogSource(cluster cache.ObjectName, component, member string) (*c
 }
 
 // Entrance returns the pod that a connection is for. It is always the main component's, as another's port may ask for no login.
-func (l *Loop) Entrance(cluster cache.ObjectName, member string) (*corev1.Pod, error) {
-	return l.reach(cluster, "", member, func(group plan.Group) (*corev1.Pod, error) {
+func (d *Desk) Entrance(cluster cache.ObjectName, member string) (*corev1.Pod, error) {
+	return d.reach(cluster, "", member, func(group plan.Group) (*corev1.Pod, error) {
 		switch {
 		case group.Names() != render.MainNames(cluster.Name):
 			return nil, fmt.Errorf("%s is not of the main component, which alone takes clients", member)
@@ -41,8 +41,8 @@ func (l *Loop) Entrance(cluster cache.ObjectName, member string) (*corev1.Pod, e
 }
 
 // reach moves nothing, so a paused Cluster will do.
-func (l *Loop) reach(cluster cache.ObjectName, component, member string, pick func(plan.Group) (*corev1.Pod, error)) (pod *corev1.Pod, _ error) {
-	snapshot, err := l.snapshot(cluster)
+func (d *Desk) reach(cluster cache.ObjectName, component, member string, pick func(plan.Group) (*corev1.Pod, error)) (pod *corev1.Pod, _ error) {
+	snapshot, err := d.snapshot(cluster)
 	if err != nil {
 		return nil, err
 	}

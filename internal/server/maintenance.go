@@ -16,8 +16,8 @@ import (
 	"github.com/ballast-db/ballast/internal/server/servingcert"
 )
 
-// operation is a command that needs only Kubernetes. It runs in one of Ballast's pods, or wherever kubectl does.
-func operation(use, short string, run func(*cobra.Command, guard.Host) error) *cobra.Command {
+// hostCommand is a command that needs only Kubernetes. It runs in one of Ballast's pods, or wherever kubectl does.
+func hostCommand(use, short string, run func(*cobra.Command, guard.Host) error) *cobra.Command {
 	files, overrides := clientcmd.NewDefaultClientConfigLoadingRules(), &clientcmd.ConfigOverrides{}
 	var namespace string
 	command := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) error {
@@ -41,11 +41,11 @@ func operation(use, short string, run func(*cobra.Command, guard.Host) error) *c
 	return command
 }
 
-func operations() []*cobra.Command {
+func maintenanceCommands() []*cobra.Command {
 	return []*cobra.Command{
-		operation("snapshot", "Write every stored object to standard output", snapshot),
-		operation("restore", "Replace every stored object with those of the snapshot on standard input", restore),
-		operation("uninstall", "Let go of every database, and withdraw the API, so that Ballast can be deleted", uninstall),
+		hostCommand("snapshot", "Write every stored object to standard output", snapshot),
+		hostCommand("restore", "Replace every stored object with those of the snapshot on standard input", restore),
+		hostCommand("uninstall", "Let go of every database, and withdraw the API, so that Ballast can be deleted", uninstall),
 	}
 }
 

@@ -1,9 +1,8 @@
-package coordinator
+package operations
 
 import (
 	"cmp"
 	"context"
-	"errors"
 	"strings"
 	"time"
 
@@ -32,8 +31,8 @@ const (
 )
 
 // Login has the primary make a short-lived login.
-func (l *Loop) Login(ctx context.Context, request Request, spec ballast.LoginRequest) (*ballast.Login, error) {
-	t, err := l.find(request, "login", "", "")
+func (d *Desk) Login(ctx context.Context, request Request, spec ballast.LoginRequest) (*ballast.Login, error) {
+	t, err := d.find(request, "login", "", "")
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +54,7 @@ func (l *Loop) Login(ctx context.Context, request Request, spec ballast.LoginReq
 		answer.Username, answer.Password, answer.URI = "", "", ""
 		return answer, nil
 	}
-	if err := observe.Send(ctx, l.config.Observer.Agents, login.Pod, (*wire.Client).CreateLogin, login.Order); err != nil {
+	if err := observe.Send(ctx, d.Observer.Agents, login.Pod, (*wire.Client).CreateLogin, login.Order); err != nil {
 		return nil, t.refuse(err)
 	}
 	audit.AddAuditAnnotation(ctx, "ballast.dev/login", answer.Username)
@@ -65,8 +64,8 @@ func (l *Loop) Login(ctx context.Context, request Request, spec ballast.LoginReq
 }
 
 // Rotate stores new passwords, and returns once the accounts' Secrets log in with them.
-func (l *Loop) Rotate(ctx context.Context, request Request, spec ballast.RotationRequest) ([]string, error) {
-	t, err := l.find(request, "rotation", "", "")
+func (d *Desk) Rotate(ctx context.Context, request Request, spec ballast.RotationRequest) ([]string, error) {
+	t, err := d.find(request, "rotation", "", "")
 	if err != nil {
 		return nil, err
 	}
@@ -84,11 +83,11 @@ func (l *Loop) Rotate(ctx context.Context, request Request, spec ballast.Rotatio
 	}
 	t.announce(corev1.EventTypeNormal, "RotationRequested", "new passwords for %s", strings.Join(accounts, ", "))
 	err = wait.PollUntilContextTimeout(ctx, rotationInterval, outcomeTimeout, false, func(ctx context.Context) (bool, error) {
-		access, err := t.access(ctx)
-		return err == nil && access.HasRotated(old), err
+		access, err := t.currentAccess(ctx)
+		return err == nil && access.HasRotated(old), nil //nolint:nilerr // What stands in its way now may pass.
 	})
 	if wait.Interrupted(err) {
-		return nil, apierrors.NewTimeoutError("the rotation is recorded, and goes on. The Cluster's Ready condition says what it waits for", 0)
+		return nil, t.unfinished("")
 	}
 	return accounts, err
 }
@@ -109,33 +108,34 @@ func (t target) rotatable(ctx context.Context, asked []string) ([]string, error)
 }
 
 func (t target) storePasswords(ctx context.Context, accounts []string) (render.Passwords, error) {
-	access, err := t.access(ctx)
+	access, err := t.currentAccess(ctx)
 	if err != nil {
 		return nil, err
 	}
 	secrets, old, err := access.Rotate(accounts)
 	for _, secret := range secrets {
-		if _, err := t.loop.config.Host.CoreV1().Secrets(secret.Namespace).Update(ctx, secret, metav1.UpdateOptions{FieldManager: fieldManager}); err != nil {
+		if _, err := t.desk.Host.CoreV1().Secrets(secret.Namespace).Update(ctx, secret, metav1.UpdateOptions{FieldManager: fieldManager}); err != nil {
 			return nil, err
 		}
 	}
 	return old, err
 }
 
-// access is from a new snapshot at each call.
+// access refuses the request if there is none.
 func (t target) access(ctx context.Context) (plan.Access, error) {
-	snapshot, err := t.loop.config.Observer.Snapshot(t.request.Cluster)
-	if err != nil {
-		return plan.Access{}, err
-	}
-	if snapshot.Cluster == nil {
-		return plan.Access{}, t.refuse(errors.New("the Cluster is gone"))
-	}
-	snapshot.Mint = mint.At(snapshot.Now)
-	snapshot.Engine, snapshot.EngineErr = t.loop.config.Catalog.Resolve(ctx, plan.WithPins(snapshot.Cluster, snapshot.Children))
-	access, err := plan.AccessTo(snapshot)
+	access, err := t.currentAccess(ctx)
 	if err != nil {
 		return access, t.refuse(err)
 	}
 	return access, nil
+}
+
+func (t target) currentAccess(ctx context.Context) (plan.Access, error) {
+	snapshot, err := t.desk.snapshot(t.request.Cluster)
+	if err != nil {
+		return plan.Access{}, err
+	}
+	snapshot.Mint = mint.At(snapshot.Now)
+	snapshot.Engine, snapshot.EngineErr = t.desk.Catalog.Resolve(ctx, plan.WithPins(snapshot.Cluster, snapshot.Children))
+	return plan.AccessTo(snapshot)
 }

@@ -1,6 +1,11 @@
-package plan
+package v1alpha1
 
-// Reasons in a Cluster's conditions. docs/clusters.md explains them to users.
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// CauseUnderWay marks the timeout of an operation that has begun, and so need not be asked for again.
+const CauseUnderWay metav1.CauseType = "UnderWay"
+
+// Reasons in a Cluster's conditions and waits. docs/clusters.md explains them, and a later release may add more.
 const (
 	ReasonReady   = "Ready"
 	ReasonHealthy = "Healthy"

@@ -1,4 +1,4 @@
-package coordinator
+package operations
 
 import (
 	"context"
@@ -16,9 +16,9 @@ import (
 )
 
 // Restart records on each pod that it is to be replaced. The controller does the rest.
-func (l *Loop) Restart(ctx context.Context, request Request, spec ballast.RestartSpec) (ballast.RestartStatus, error) {
+func (d *Desk) Restart(ctx context.Context, request Request, spec ballast.RestartSpec) (ballast.RestartStatus, error) {
 	var status ballast.RestartStatus
-	t, groups, err := l.findAll(request, "restart", spec.Component, spec.Member)
+	t, groups, err := d.findAll(request, "restart", spec.Component, spec.Member)
 	if err != nil {
 		return status, err
 	}
@@ -40,7 +40,7 @@ func (l *Loop) Restart(ctx context.Context, request Request, spec ballast.Restar
 	}
 	t.announce(corev1.EventTypeNormal, "RestartRequested", "a restart of %s", strings.Join(status.Members, ", "))
 	for _, mark := range marks {
-		if err := l.record(ctx, mark); err != nil {
+		if err := d.record(ctx, mark); err != nil {
 			return status, fmt.Errorf("failed to %s; those before it do: %w", mark, err)
 		}
 	}
@@ -48,13 +48,13 @@ func (l *Loop) Restart(ctx context.Context, request Request, spec ballast.Restar
 }
 
 // record marks a pod whatever else has changed in it.
-func (l *Loop) record(ctx context.Context, mark plan.Mark) error {
+func (d *Desk) record(ctx context.Context, mark plan.Mark) error {
 	mark.Marked.ResourceVersion = ""
 	patch, err := mark.Patch()
 	if err != nil {
 		return err
 	}
-	host, err := l.hostOf(mark.Pod)
+	host, err := d.hostOf(mark.Pod)
 	if err != nil {
 		return err
 	}
