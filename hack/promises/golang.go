@@ -53,8 +53,9 @@ func exportsOf(p *types.Package) []string {
 	return e.facts
 }
 
+// add passes over what takes or holds an internal type, as no other module can use that.
 func (e *exports) add(object types.Object, name, what string) {
-	if object.Exported() {
+	if object.Exported() && !strings.Contains(what, "internal/") {
 		e.facts = append(e.facts, fmt.Sprintf("%s %s %s", strings.TrimPrefix(e.home.Path(), module), name, what))
 	}
 }
