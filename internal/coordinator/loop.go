@@ -83,7 +83,7 @@ func (l *Loop) sync(ctx context.Context, name cache.ObjectName) error {
 	}
 	if snapshot.Cluster == nil || WhyLeftAlone(snapshot.Cluster) != nil {
 		l.forget(name)
-		return nil
+		return nil //nolint:nilerr // It is a reason to do nothing, not a failure.
 	}
 	for _, group := range plan.Survey(snapshot) {
 		var decision failover.Decision

@@ -84,7 +84,7 @@ func (d *Desk) Rotate(ctx context.Context, request Request, spec ballast.Rotatio
 	t.announce(corev1.EventTypeNormal, "RotationRequested", "new passwords for %s", strings.Join(accounts, ", "))
 	err = wait.PollUntilContextTimeout(ctx, rotationInterval, outcomeTimeout, false, func(ctx context.Context) (bool, error) {
 		access, err := t.currentAccess(ctx)
-		return err == nil && access.HasRotated(old), nil //nolint:nilerr // What stands in its way now may pass.
+		return err == nil && access.HasRotated(old), nil // What stands in its way now may pass.
 	})
 	if wait.Interrupted(err) {
 		return nil, t.unfinished("")
