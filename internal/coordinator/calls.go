@@ -14,12 +14,12 @@ import (
 	"github.com/ballast-db/ballast/internal/failover"
 	"github.com/ballast-db/ballast/internal/observe"
 	"github.com/ballast-db/ballast/internal/plan"
+	"github.com/ballast-db/ballast/internal/render"
 	"github.com/ballast-db/ballast/internal/wire"
 )
 
 const (
-	fieldManager = "ballast"
-	callTimeout  = 5 * time.Second
+	callTimeout = 5 * time.Second
 	// refusalPause keeps a write that a policy refuses from using up the requests that all Clusters share.
 	refusalPause = 2 * time.Second
 )
@@ -81,7 +81,7 @@ func (l *Loop) route(ctx context.Context, group plan.Group) bool {
 	if service := group.Reroute(); service != nil {
 		services = append(services, service)
 	}
-	options := metav1.UpdateOptions{FieldManager: fieldManager}
+	options := metav1.UpdateOptions{FieldManager: render.FieldManager}
 	for _, service := range services {
 		l.reroute(ctx, group, service, func(ctx context.Context, host kubernetes.Interface) error {
 			_, err := host.CoreV1().Services(service.Namespace).Update(ctx, service, options)

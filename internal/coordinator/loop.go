@@ -8,7 +8,6 @@ package coordinator
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"sync"
 	"time"
 
@@ -81,9 +80,9 @@ func (l *Loop) sync(ctx context.Context, name cache.ObjectName) error {
 	if err != nil {
 		return err
 	}
-	if snapshot.Cluster == nil || WhyLeftAlone(snapshot.Cluster) != nil {
+	if snapshot.Cluster == nil || WhyLeftAlone(snapshot.Cluster) != "" {
 		l.forget(name)
-		return nil //nolint:nilerr // It is a reason to do nothing, not a failure.
+		return nil
 	}
 	for _, group := range plan.Survey(snapshot) {
 		var decision failover.Decision
@@ -102,16 +101,16 @@ func (l *Loop) sync(ctx context.Context, name cache.ObjectName) error {
 }
 
 // WhyLeftAlone returns why no member of a Cluster may be moved, if that is so.
-func WhyLeftAlone(cluster *v1alpha1.Cluster) error {
+func WhyLeftAlone(cluster *v1alpha1.Cluster) string {
 	switch {
 	case cluster.DeletionTimestamp != nil:
-		return errors.New("the Cluster is being deleted")
+		return "the Cluster is being deleted"
 	case cluster.Spec.Paused:
-		return errors.New("the Cluster is paused")
+		return "the Cluster is paused"
 	case cluster.Spec.Stopped:
-		return errors.New("the Cluster is stopped")
+		return "the Cluster is stopped"
 	default:
-		return nil
+		return ""
 	}
 }
 

@@ -114,7 +114,7 @@ func (t target) storePasswords(ctx context.Context, accounts []string) (render.P
 	}
 	secrets, old, err := access.Rotate(accounts)
 	for _, secret := range secrets {
-		if _, err := t.desk.Host.CoreV1().Secrets(secret.Namespace).Update(ctx, secret, metav1.UpdateOptions{FieldManager: fieldManager}); err != nil {
+		if _, err := t.desk.Host.CoreV1().Secrets(secret.Namespace).Update(ctx, secret, metav1.UpdateOptions{FieldManager: render.FieldManager}); err != nil {
 			return nil, err
 		}
 	}

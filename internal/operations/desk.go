@@ -17,11 +17,8 @@ import (
 	"github.com/ballast-db/ballast/internal/site"
 )
 
-const (
-	fieldManager = "ballast"
-	// outcomeTimeout is within the 34 s that the host allows a write.
-	outcomeTimeout = 30 * time.Second
-)
+// outcomeTimeout is within the 34 s that the host allows a write.
+const outcomeTimeout = 30 * time.Second
 
 // Desk carries out the requests. The caller runs Observer and Loop.
 type Desk struct {

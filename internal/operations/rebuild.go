@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/ballast-db/ballast/internal/render"
 	"github.com/ballast-db/ballast/pkg/apis/ballast"
 )
 
@@ -24,7 +25,7 @@ func (d *Desk) Rebuild(ctx context.Context, request Request, spec ballast.Rebuil
 		return ballast.RebuildStatus{}, err
 	}
 	if !request.DryRun {
-		_, err = host.CoreV1().PersistentVolumeClaims(claim.Namespace).Update(ctx, claim, metav1.UpdateOptions{FieldManager: fieldManager})
+		_, err = host.CoreV1().PersistentVolumeClaims(claim.Namespace).Update(ctx, claim, metav1.UpdateOptions{FieldManager: render.FieldManager})
 		if err != nil {
 			return ballast.RebuildStatus{}, err
 		}

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/ballast-db/ballast/internal/plan"
+	"github.com/ballast-db/ballast/internal/render"
 	"github.com/ballast-db/ballast/pkg/apis/ballast"
 )
 
@@ -59,6 +60,6 @@ func (d *Desk) record(ctx context.Context, mark plan.Mark) error {
 		return err
 	}
 	_, err = host.CoreV1().Pods(mark.Pod.Namespace).
-		Patch(ctx, mark.Pod.Name, types.StrategicMergePatchType, patch, metav1.PatchOptions{FieldManager: fieldManager})
+		Patch(ctx, mark.Pod.Name, types.StrategicMergePatchType, patch, metav1.PatchOptions{FieldManager: render.FieldManager})
 	return err
 }

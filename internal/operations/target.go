@@ -70,9 +70,9 @@ func (d *Desk) survey(request Request, operation string) (target, error) {
 		return t, err
 	}
 	groups := plan.Survey(snapshot)
-	switch {
-	case coordinator.WhyLeftAlone(t.cluster) != nil:
-		return t, t.refuse(coordinator.WhyLeftAlone(t.cluster))
+	switch why := coordinator.WhyLeftAlone(t.cluster); {
+	case why != "":
+		return t, t.refuse(errors.New(why))
 	case len(groups) == 0:
 		return t, t.refuse(errors.New("the Cluster has no members yet"))
 	case !snapshot.HasHeardFromAll():

@@ -9,6 +9,9 @@ import (
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
 
+// FieldManager is the name under which Ballast writes to any object.
+const FieldManager = "ballast"
+
 const (
 	labelManagedBy = "app.kubernetes.io/managed-by"
 	labelName      = "app.kubernetes.io/name"

@@ -58,7 +58,7 @@ func CountsOf(replicas int, sets []v1alpha1.NodeSet) Counts {
 	counts := Counts{}
 	for _, set := range sets {
 		counts[set.Name] = int(ptr.Deref(set.Replicas, 0))
-		replicas -= int(ptr.Deref(set.Replicas, 0))
+		replicas -= counts[set.Name]
 	}
 	counts[""] = max(0, replicas)
 	return counts

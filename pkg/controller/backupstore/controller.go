@@ -18,6 +18,7 @@ import (
 	"k8s.io/client-go/tools/record"
 
 	"github.com/ballast-db/ballast/internal/reconcile"
+	"github.com/ballast-db/ballast/internal/render"
 	"github.com/ballast-db/ballast/internal/stores"
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 	"github.com/ballast-db/ballast/pkg/generated/clientset/versioned"
@@ -92,7 +93,7 @@ func (c *Controller) sync(ctx context.Context, name cache.ObjectName) error {
 	if !meta.SetStatusCondition(&updated.Status.Conditions, ready) && store.Status.ObservedGeneration == store.Generation {
 		return nil
 	}
-	_, err = c.config.Ballast.BallastV1alpha1().BackupStores(name.Namespace).UpdateStatus(ctx, updated, metav1.UpdateOptions{FieldManager: "ballast"})
+	_, err = c.config.Ballast.BallastV1alpha1().BackupStores(name.Namespace).UpdateStatus(ctx, updated, metav1.UpdateOptions{FieldManager: render.FieldManager})
 	if err == nil && ready.Status == metav1.ConditionFalse {
 		c.config.Recorder.Event(store, corev1.EventTypeWarning, ready.Reason, ready.Message)
 	}

@@ -15,12 +15,12 @@ import (
 	"github.com/ballast-db/ballast/internal/observe"
 	"github.com/ballast-db/ballast/internal/plan"
 	"github.com/ballast-db/ballast/internal/reconcile"
+	"github.com/ballast-db/ballast/internal/render"
 	"github.com/ballast-db/ballast/internal/wire"
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
 
 const (
-	fieldManager = "ballast"
 	// overtakenInterval is a fallback: the change that overtook a plan usually queues the Cluster sooner.
 	overtakenInterval = time.Second
 	// statusTime is what the steps leave of a sync, so that the status can tell of one that hangs.
@@ -130,6 +130,6 @@ func (c *Controller) patchPod(ctx context.Context, pod *corev1.Pod, patch func()
 		return err
 	}
 	_, err = host.CoreV1().Pods(pod.Namespace).
-		Patch(ctx, pod.Name, types.StrategicMergePatchType, body, metav1.PatchOptions{FieldManager: fieldManager}, subresource...)
+		Patch(ctx, pod.Name, types.StrategicMergePatchType, body, metav1.PatchOptions{FieldManager: render.FieldManager}, subresource...)
 	return err
 }

@@ -12,6 +12,7 @@ import (
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/ballast-db/ballast/internal/plan"
+	"github.com/ballast-db/ballast/internal/render"
 	"github.com/ballast-db/ballast/internal/stores"
 	"github.com/ballast-db/ballast/internal/wire"
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
@@ -90,7 +91,7 @@ func (c *Controller) enqueueStoreUsers(store *v1alpha1.BackupStore) {
 func (c *Controller) showBackup(ctx context.Context, action plan.ShowBackup) error {
 	was, updated := action.Backup.Status, *action.Backup
 	updated.Status = action.Status
-	if _, err := c.config.Ballast.BallastV1alpha1().Backups(updated.Namespace).UpdateStatus(ctx, &updated, metav1.UpdateOptions{FieldManager: fieldManager}); err != nil {
+	if _, err := c.config.Ballast.BallastV1alpha1().Backups(updated.Namespace).UpdateStatus(ctx, &updated, metav1.UpdateOptions{FieldManager: render.FieldManager}); err != nil {
 		return err
 	}
 	switch now := action.Status; {

@@ -84,6 +84,6 @@ func (c *Controller) release(ctx context.Context, cluster *v1alpha1.Cluster, vac
 	}
 	released := cluster.DeepCopy()
 	released.Finalizers = slices.DeleteFunc(released.Finalizers, plan.IsReleased)
-	_, err = c.config.Ballast.BallastV1alpha1().Clusters(cluster.Namespace).Update(ctx, released, metav1.UpdateOptions{FieldManager: fieldManager})
+	_, err = c.config.Ballast.BallastV1alpha1().Clusters(cluster.Namespace).Update(ctx, released, metav1.UpdateOptions{FieldManager: render.FieldManager})
 	return err
 }

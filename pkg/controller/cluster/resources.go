@@ -17,6 +17,7 @@ import (
 	"k8s.io/client-go/kubernetes"
 
 	"github.com/ballast-db/ballast/internal/plan"
+	"github.com/ballast-db/ballast/internal/render"
 	"github.com/ballast-db/ballast/internal/site"
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 	"github.com/ballast-db/ballast/pkg/generated/clientset/versioned"
@@ -106,12 +107,12 @@ func (r typed[T, List]) list(ctx context.Context, selector labels.Set) (objects 
 }
 
 func (r typed[T, List]) create(ctx context.Context, object plan.Object) error {
-	_, err := r.client.Create(ctx, object.(T), metav1.CreateOptions{FieldManager: fieldManager})
+	_, err := r.client.Create(ctx, object.(T), metav1.CreateOptions{FieldManager: render.FieldManager})
 	return err
 }
 
 func (r typed[T, List]) update(ctx context.Context, object plan.Object) error {
-	_, err := r.client.Update(ctx, object.(T), metav1.UpdateOptions{FieldManager: fieldManager})
+	_, err := r.client.Update(ctx, object.(T), metav1.UpdateOptions{FieldManager: render.FieldManager})
 	return err
 }
 

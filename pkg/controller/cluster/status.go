@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/ballast-db/ballast/internal/plan"
+	"github.com/ballast-db/ballast/internal/render"
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
 
@@ -20,7 +21,7 @@ func (c *Controller) writeStatus(ctx context.Context, cluster *v1alpha1.Cluster,
 		return nil
 	}
 	_, err := c.config.Ballast.BallastV1alpha1().Clusters(cluster.Namespace).
-		UpdateStatus(ctx, &updated, metav1.UpdateOptions{FieldManager: fieldManager})
+		UpdateStatus(ctx, &updated, metav1.UpdateOptions{FieldManager: render.FieldManager})
 	if apierrors.IsConflict(err) || apierrors.IsNotFound(err) {
 		return nil // The change that came first queues the Cluster again.
 	}

@@ -16,8 +16,6 @@ import (
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
 
-const fieldManager = "ballast"
-
 func (c *Controller) sync(ctx context.Context, name cache.ObjectName) error {
 	if name == c.serverKey() && c.config.AuthoritySecret != "" {
 		service, err := c.config.Host.CoreV1().Services(name.Namespace).Get(ctx, c.config.Server.Name, metav1.GetOptions{})
@@ -49,7 +47,7 @@ func (c *Controller) converge(ctx context.Context, monitor *render.ServiceMonito
 		if _, err := client.Get(ctx, monitor.Name, metav1.GetOptions{}); !apierrors.IsNotFound(err) {
 			return err
 		}
-		_, err := client.Create(ctx, wanted, metav1.CreateOptions{FieldManager: fieldManager, FieldValidation: metav1.FieldValidationStrict})
+		_, err := client.Create(ctx, wanted, metav1.CreateOptions{FieldManager: render.FieldManager, FieldValidation: metav1.FieldValidationStrict})
 		if apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) {
 			return nil
 		}
@@ -71,7 +69,7 @@ func (c *Controller) converge(ctx context.Context, monitor *render.ServiceMonito
 		corrected.Object["spec"] = wanted.Object["spec"]
 	}
 	if !equality.Semantic.DeepEqual(live, corrected) {
-		_, err = client.Update(ctx, corrected, metav1.UpdateOptions{FieldManager: fieldManager})
+		_, err = client.Update(ctx, corrected, metav1.UpdateOptions{FieldManager: render.FieldManager})
 	}
 	return err
 }

@@ -15,6 +15,7 @@ import (
 	"k8s.io/client-go/tools/record"
 
 	"github.com/ballast-db/ballast/internal/reconcile"
+	"github.com/ballast-db/ballast/internal/render"
 	"github.com/ballast-db/ballast/internal/site"
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 	"github.com/ballast-db/ballast/pkg/generated/clientset/versioned"
@@ -89,7 +90,7 @@ func (c *Controller) sync(ctx context.Context, name cache.ObjectName) error {
 	if meta.SetStatusCondition(&updated.Status.Conditions, ready); equality.Semantic.DeepEqual(updated.Status, stored.Status) {
 		return nil
 	}
-	if _, err := c.config.Ballast.BallastV1alpha1().Sites().UpdateStatus(ctx, updated, metav1.UpdateOptions{FieldManager: "ballast"}); err != nil {
+	if _, err := c.config.Ballast.BallastV1alpha1().Sites().UpdateStatus(ctx, updated, metav1.UpdateOptions{FieldManager: render.FieldManager}); err != nil {
 		return err
 	}
 	if was := meta.FindStatusCondition(stored.Status.Conditions, ready.Type); was == nil || was.Message != ready.Message {
