@@ -70,6 +70,7 @@ soak: lab ## Break a Cluster of each engine at random under a ledger, then run t
 	$(GO_TEST) -count=1 -timeout 0 ./internal/plan -rapid.checks 500 -rapid.seed $(SEED)
 	$(IN_LAB) $(GO_TEST) -count=1 -timeout 0 -v -p 1 -parallel 3 $$(go list ./test/e2e/... | grep -v /fixture) -whole
 	$(IN_LAB) $(GO_TEST) -count=1 -timeout 0 -v ./test/lab
+	$(GO_TEST) -count=1 -timeout 0 ./test/integration/images -whole
 	hack/lab down && LAB_FAMILY=6 $(MAKE) lab LAB_REPLICAS=3
 	$(IN_LAB) $(GO_TEST) -count=1 -timeout 0 -v ./test/e2e/engines
 	hack/lab down

@@ -70,6 +70,24 @@ func Leader(t testing.TB) string {
 	return pod
 }
 
+// StoreClaim names the volume of one of Ballast's replicas.
+func StoreClaim(replica int) string { return fmt.Sprint("pvc/store-ballast-", replica) }
+
+// WipeStore deletes those replicas' claims and pods, all at once.
+func WipeStore(t testing.TB, replicas ...int) {
+	t.Helper()
+	var claims, pods, uids []string
+	for _, replica := range replicas {
+		claims, pods = append(claims, StoreClaim(replica)), append(pods, fmt.Sprint("pod/ballast-", replica))
+		uids = append(uids, System.Get(t, StoreClaim(replica), "{.metadata.uid}"))
+	}
+	System.Run(t, append([]string{"delete", "--wait=false"}, claims...)...)
+	System.Run(t, append([]string{"delete", "--grace-period=1"}, pods...)...)
+	for i, claim := range claims {
+		System.AwaitReplaced(t, claim, uids[i])
+	}
+}
+
 // APIClient keeps writing to Ballast's API: each request adds an annotation to one Cluster.
 type APIClient struct {
 	stop func()
@@ -135,14 +153,21 @@ func (a *APIClient) AwaitSteady(t testing.TB) {
 	}, lab.Patience, apiPace, "API requests keep failing")
 }
 
+// Acknowledged counts the writes that the API has taken.
+func (a *APIClient) Acknowledged() int {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	return len(a.acknowledged)
+}
+
 // Finish requires every acknowledged write to be there. It returns how many requests failed, and the time from
 // the first of those to the last.
 func (a *APIClient) Finish(t testing.TB) (failures int, span time.Duration) {
 	t.Helper()
+	require.Eventually(t, func() bool { return a.Acknowledged() > 0 }, lab.Patience, apiPace, "no API request is acknowledged")
 	a.stop()
 	annotations, err := a.take()
 	require.NoError(t, err)
-	require.NotEmpty(t, a.acknowledged)
 	for _, key := range a.acknowledged {
 		require.Contains(t, annotations, key, "an acknowledged write is lost")
 	}

@@ -40,7 +40,7 @@ var System = lab.Kubectl{Namespace: "ballast-system"}
 type Rig struct {
 	lab.Kubectl
 	Ledger *ledger.Ledger
-	// Safe is the node of Ballast and of that client. No fault hits it.
+	// Safe is the node of Ballast's first replica and of that client. No fault hits it.
 	Safe lab.Node
 	// Remote has the members that are in a Site, if there are any.
 	Remote *lab.Remote

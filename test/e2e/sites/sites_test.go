@@ -13,6 +13,7 @@ import (
 	"github.com/ballast-db/ballast/test/clients"
 	"github.com/ballast-db/ballast/test/faults"
 	"github.com/ballast-db/ballast/test/lab"
+	"github.com/ballast-db/ballast/test/manual"
 )
 
 const (
@@ -35,6 +36,7 @@ func newShop(t *testing.T, spec string) shop {
 	t.Cleanup(func() { forgetSite(t) })
 	s := shop{PostgresRig: faults.NewPostgresRig(t, "replicas: 2, "+spec)}
 	s.Remote, s.there = remote, remote.NewNamespace(t, s.Namespace)
+	s.there.Shell(t, lab.Root(), strings.Replace(manual.Script(t, "docs/sites.md", "rbac.yaml"), "--namespace shop", "--namespace "+s.Namespace, 1))
 	lab.Do(t, "site", s.Namespace)
 	s.Run(t, "patch", "db/shop", "-p", "spec: {replicas: 3, nodeSets: [{name: dr, replicas: 1, site: remote}]}")
 	s.RequireWhole(t)

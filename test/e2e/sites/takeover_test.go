@@ -9,6 +9,7 @@ import (
 
 	"github.com/ballast-db/ballast/test/faults"
 	"github.com/ballast-db/ballast/test/lab"
+	"github.com/ballast-db/ballast/test/manual"
 )
 
 func TestGivingUpOnASite(t *testing.T) {
@@ -17,7 +18,7 @@ func TestGivingUpOnASite(t *testing.T) {
 	before := s.remoteUIDs(t)
 	s.Remote.Cut(t)
 	s.AwaitFault(t, "shop", "SiteUnreachable")
-	s.Run(t, "patch", "site/remote", "-p", "spec: {abandoned: true}")
+	s.Shell(t, t.TempDir(), manual.Script(t, "docs/sites.md", "abandoned"))
 	s.Run(t, "patch", "db/shop", "-p", "spec: {nodeSets: null}")
 	s.RequireWhole(t)
 	assert.Equal(t, []string{"shop-0", "shop-1", "shop-2"}, s.Main(t).Voters)

@@ -16,7 +16,10 @@ import (
 	"github.com/ballast-db/ballast/test/lab"
 )
 
-const chart = "artifacts/chart"
+const (
+	chart      = "artifacts/chart"
+	etcdSecret = "etcd-client"
+)
 
 func helm(t *testing.T, args ...string) string {
 	t.Helper()
@@ -136,14 +139,14 @@ func startEtcd(t *testing.T) (k lab.Kubectl, url string) {
 	pair, err := pki.Issue(authority, "etcd-user", host)
 	require.NoError(t, err)
 	for _, in := range []lab.Kubectl{k, system} {
-		in.Run(t, "create", "secret", "generic", "etcd", "--from-literal=ca.crt="+string(authority.Cert),
+		in.Run(t, "create", "secret", "generic", etcdSecret, "--from-literal=ca.crt="+string(authority.Cert),
 			"--from-literal="+corev1.TLSCertKey+"="+string(pair.Cert), "--from-literal="+corev1.TLSPrivateKeyKey+"="+string(pair.Key))
 	}
-	t.Cleanup(func() { system.Run(t, "delete", "secret/etcd") })
+	t.Cleanup(func() { system.Run(t, "delete", "secret", etcdSecret) })
 	k.Apply(t, `{apiVersion: v1, kind: Service, metadata: {name: etcd}, spec: {selector: {app: etcd}, ports: [{port: 2379}]}}
 ---
 {apiVersion: apps/v1, kind: StatefulSet, metadata: {name: etcd}, spec: {selector: {matchLabels: {app: etcd}}, template: {metadata: {labels: {app: etcd}}, spec: {
-  securityContext: {runAsUser: 999, runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}, volumes: [{name: tls, secret: {secretName: etcd}}],
+  securityContext: {runAsUser: 999, runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}, volumes: [{name: tls, secret: {secretName: `+etcdSecret+`}}],
   containers: [{name: etcd, image: "lab.local/etcd-development/etcd:v3.7.5", volumeMounts: [{name: tls, mountPath: /tls}],
     command: [etcd, --data-dir=/tmp/data, "--listen-client-urls=https://0.0.0.0:2379", "--advertise-client-urls=https://`+host+`:2379",
       --client-cert-auth, --trusted-ca-file=/tls/ca.crt, --cert-file=/tls/tls.crt, --key-file=/tls/tls.key],
@@ -153,7 +156,7 @@ func startEtcd(t *testing.T) (k lab.Kubectl, url string) {
 
 func (in *installation) runsOnExternalEtcd(t *testing.T) {
 	etcd, url := startEtcd(t)
-	install(t, presentImages(), "etcd.servers={"+url+"}", "etcd.tlsSecret=etcd")
+	install(t, presentImages(), "etcd.servers={"+url+"}", "etcd.tlsSecret="+etcdSecret)
 	t.Cleanup(func() { uninstall(t) })
 	assert.Empty(t, system.Get(t, "pvc", "{.items[*].metadata.name}"))
 	in.requireUntouched(t) // It has come from the copy.

@@ -21,23 +21,6 @@ import (
 	"github.com/ballast-db/ballast/test/lab"
 )
 
-func claimOf(replica int) string { return fmt.Sprint("pvc/store-ballast-", replica) }
-
-// wipe deletes those replicas' claims and pods, all at once.
-func wipe(t *testing.T, replicas ...int) {
-	t.Helper()
-	var claims, pods, uids []string
-	for _, replica := range replicas {
-		claims, pods = append(claims, claimOf(replica)), append(pods, fmt.Sprint("pod/ballast-", replica))
-		uids = append(uids, system.Get(t, claimOf(replica), "{.metadata.uid}"))
-	}
-	system.Run(t, append([]string{"delete", "--wait=false"}, claims...)...)
-	system.Run(t, append([]string{"delete", "--grace-period=1"}, pods...)...)
-	for i, claim := range claims {
-		system.AwaitReplaced(t, claim, uids[i])
-	}
-}
-
 func (in *installation) clusters(t *testing.T) string {
 	return in.Get(t, "db", "{range .items[*]}{.metadata.name} {.metadata.uid} {.metadata.generation} {.spec}; {end}")
 }
@@ -45,7 +28,7 @@ func (in *installation) clusters(t *testing.T) string {
 func wipes(replicas ...int) func(*installation, *testing.T) {
 	return func(in *installation, t *testing.T) {
 		before, began := in.clusters(t), time.Now()
-		wipe(t, replicas...)
+		faults.WipeStore(t, replicas...)
 		faults.AwaitBallast(t)
 		t.Logf("all replicas serve after %.0f s", time.Since(began).Seconds())
 		assert.Equal(t, before, in.clusters(t))
@@ -66,7 +49,7 @@ func (in *installation) losesEverything(t *testing.T) {
 	// The control does without the guard: it has no copy, and its StatefulSet is not known as Ballast's.
 	system.Run(t, "delete", "secret", controlsCopy)
 	in.Run(t, "label", "statefulset/control", "app.kubernetes.io/managed-by-")
-	system.Run(t, "delete", claimOf(0), claimOf(1), claimOf(2))
+	system.Run(t, "delete", faults.StoreClaim(0), faults.StoreClaim(1), faults.StoreClaim(2))
 	began := time.Now()
 	lab.Do(t, "controllers-restart")
 	start()
@@ -97,7 +80,7 @@ func (in *installation) requireRelist(t *testing.T, version string) {
 
 // volumeOf is where a replica's volume is on this machine.
 func volumeOf(t *testing.T, replica int) string {
-	volume := system.Get(t, claimOf(replica), "{.spec.volumeName}")
+	volume := system.Get(t, faults.StoreClaim(replica), "{.spec.volumeName}")
 	found, err := filepath.Glob(filepath.Join(filepath.Dir(lab.Kubeconfig(t)), "node*", "volumes", volume))
 	require.NoError(t, err)
 	require.Len(t, found, 1)

@@ -53,6 +53,12 @@ func TestARelease(t *testing.T) {
 	k.Shell(t, dir, removeHelm)
 	awaitRemoval()
 
+	_, etcd := startEtcd(t)
+	k.Shell(t, dir, strings.Replace(script("etcd.servers"), "https://etcd.example.com:2379", etcd, 1))
+	runsACluster("external")
+	k.Shell(t, dir, removeHelm)
+	awaitRemoval()
+
 	k.Shell(t, dir, byManifest)
 	runsACluster("manifest")
 	k.Shell(t, dir, removeManifest)
@@ -60,6 +66,7 @@ func TestARelease(t *testing.T) {
 
 	k.Shell(t, clone, "make deploy REPLICAS=1")
 	runsACluster("clone")
-	k.AwaitReady(t, "chart")
-	k.AwaitReady(t, "manifest")
+	for _, earlier := range []string{"chart", "external", "manifest"} {
+		k.AwaitReady(t, earlier)
+	}
 }
