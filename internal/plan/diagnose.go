@@ -95,6 +95,13 @@ func exitFault(pod *corev1.Pod, container corev1.ContainerStatus, exit *corev1.C
 	if exit == nil || exit.ExitCode == 0 {
 		return nil
 	}
+	// After these the last line of the log is not the cause.
+	switch exit.Reason {
+	case "OOMKilled":
+		return fault(v1alpha1.ReasonContainerFailing, "container %s of pod %s ran out of memory; raise its limit in resources", container.Name, pod.Name)
+	case "Unknown", "ContainerStatusUnknown":
+		return fault(v1alpha1.ReasonContainerFailing, "container %s of pod %s was lost, as when node %s restarts", container.Name, pod.Name, pod.Spec.NodeName)
+	}
 	cause := exit.Reason
 	if output := strings.TrimSpace(exit.Message); output != "" {
 		last, _ := wire.ParseLogLine(output[strings.LastIndexByte(output, '\n')+1:])

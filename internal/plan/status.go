@@ -79,12 +79,19 @@ type Failure struct {
 
 func (f Failure) Error() string { return fmt.Sprintf("failed to %s: %v", f.Action, f.Err) }
 
+// IsEarly reports a refusal that passes by itself. A host that checks owner references learns of an API's kinds
+// only every 30 s, and gives the refusal no cause but its text.
+func (f Failure) IsEarly() bool { return strings.Contains(f.Err.Error(), "cannot find RESTMapping") }
+
 // Status is the Cluster's status after the plan's actions were tried. A condition that changes is
 // stamped with now.
 func (p Plan) Status(failures []Failure, now metav1.Time) v1alpha1.ClusterStatus {
 	var waits []Wait
-	for _, failure := range failures {
+	for _, failure := range slices.DeleteFunc(slices.Clone(failures), Failure.IsEarly) {
 		waits = append(waits, *fault(v1alpha1.ReasonStepFailed, "%v", failure))
+	}
+	if slices.ContainsFunc(failures, Failure.IsEarly) {
+		waits = append(waits, *progress(v1alpha1.ReasonStarting, "Kubernetes has yet to learn Ballast's kinds, which takes up to 30 s after Ballast comes up"))
 	}
 	for _, step := range p.Steps {
 		if step.Wait != nil {

@@ -52,7 +52,9 @@ func (c *Controller) act(ctx context.Context, next plan.Plan, failed func(plan.F
 			result.overtaken = true
 		default:
 			result.note(failure)
-			failed(failure)
+			if !failure.IsEarly() {
+				failed(failure)
+			}
 		}
 		return err == nil
 	})

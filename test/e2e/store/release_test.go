@@ -3,6 +3,7 @@ package store_test
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"testing"
@@ -15,6 +16,8 @@ import (
 	"github.com/ballast-db/ballast/test/lab"
 	"github.com/ballast-db/ballast/test/manual"
 )
+
+var indented = regexp.MustCompile(`(?m)^  .*`)
 
 // TestARelease builds what is committed, and installs it in each way that the docs give, away from any checkout.
 func TestARelease(t *testing.T) {
@@ -46,7 +49,8 @@ func TestARelease(t *testing.T) {
 		system.Await(t, "pvc", "{.items}", "[]")
 	}
 
-	k.Shell(t, dir, byHelm)
+	notes := k.Shell(t, dir, byHelm)
+	assert.Contains(t, k.Shell(t, dir, strings.Join(indented.FindAllString(notes, -1), "\n")), "shop condition met")
 	runsACluster("chart")
 	k.Shell(t, dir, script("helm upgrade")+script("snapshot"))
 	faults.AwaitBallast(t)
