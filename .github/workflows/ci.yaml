@@ -12,7 +12,7 @@ jobs:
     - uses: actions/checkout@v4
       with: {persist-credentials: false}
     - uses: actions/setup-go@v5
-      with: {go-version-file: go.mod, cache: false}
+      with: {go-version: 1.26.x, check-latest: true, cache: false}
     - uses: mamba-org/setup-micromamba@v2
       with: {init-shell: none}
     - run: sudo env "PATH=$PATH" .ci/run

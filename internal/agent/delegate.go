@@ -135,7 +135,7 @@ func (d *delegate) step(ctx context.Context) (bool, error) {
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return false, err
 	}
-	if err == nil {
+	if err = d.hang.judge(err); err == nil {
 		d.configuration.observed(standing.Pending)
 	}
 	switch leads := err == nil && standing.Leads; {

@@ -39,6 +39,7 @@ var (
 		{"switchover", true, (*suite).switchesOver},
 		{"primary-pod-deleted", true, survives(faults.DeletePod)},
 		{"primary-engine-killed", false, survives(faults.KillEngine)},
+		{"primary-engine-frozen", false, survives(faults.FreezeEngine)},
 		{"primary-node-powered-off", false, survives(faults.PowerOff)},
 		{"primary-node-cut-off", false, survives(faults.Cut)},
 		{"replica-volume-wiped", false, (*suite).refillsReplica},

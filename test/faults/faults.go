@@ -33,13 +33,14 @@ type Fault struct {
 
 // The faults.
 var (
-	Switchover = Fault{Name: "switchover", Inject: switchOver}
-	DeletePod  = Fault{Name: "pod-deleted", Inject: deletePod}
-	KillEngine = Fault{Name: "engine-killed", Crashes: true, MayKeepPrimary: true, Inject: killEngine}
-	WipeVolume = Fault{Name: "volume-wiped", Inject: wipeVolume}
-	PowerOff   = Fault{Name: "node-powered-off", HitsNode: true, Crashes: true, Inject: nodeFault("power-off", "power-on")}
-	Cut        = Fault{Name: "node-cut-off", HitsNode: true, Crashes: true, Inject: nodeFault("cut", "heal")}
-	CutPeers   = Fault{Name: "cut-from-peers", Crashes: true, Inject: cutPeers}
+	Switchover   = Fault{Name: "switchover", Inject: switchOver}
+	DeletePod    = Fault{Name: "pod-deleted", Inject: deletePod}
+	KillEngine   = Fault{Name: "engine-killed", Crashes: true, MayKeepPrimary: true, Inject: signalEngine(syscall.SIGKILL)}
+	FreezeEngine = Fault{Name: "engine-frozen", Crashes: true, MayKeepPrimary: true, Inject: signalEngine(syscall.SIGSTOP)}
+	WipeVolume   = Fault{Name: "volume-wiped", Inject: wipeVolume}
+	PowerOff     = Fault{Name: "node-powered-off", HitsNode: true, Crashes: true, Inject: nodeFault("power-off", "power-on")}
+	Cut          = Fault{Name: "node-cut-off", HitsNode: true, Crashes: true, Inject: nodeFault("cut", "heal")}
+	CutPeers     = Fault{Name: "cut-from-peers", Crashes: true, Inject: cutPeers}
 )
 
 func nothingToHeal() {}
@@ -59,11 +60,14 @@ func deletePod(t testing.TB, r *Rig, pod string) func() {
 	return func() { r.Await(t, "pod/"+pod, `{.status.conditions[?(@.type=="Ready")].status}`, "True") }
 }
 
-func killEngine(t testing.TB, r *Rig, pod string) func() {
-	engine := r.EngineProcess(t, pod)
-	require.NoError(t, syscall.Kill(engine, syscall.SIGKILL))
-	require.Eventually(t, func() bool { return syscall.Kill(engine, 0) != nil }, lab.Patience, 20*time.Millisecond, "the engine lives on")
-	return nothingToHeal
+// signalEngine waits until the engine has gone. One that is frozen goes when its agent kills it.
+func signalEngine(signal syscall.Signal) func(testing.TB, *Rig, string) func() {
+	return func(t testing.TB, r *Rig, pod string) func() {
+		engine := r.EngineProcess(t, pod)
+		require.NoError(t, syscall.Kill(engine, signal))
+		require.Eventually(t, func() bool { return syscall.Kill(engine, 0) != nil }, lab.Patience, 20*time.Millisecond, "the engine lives on")
+		return nothingToHeal
+	}
 }
 
 func wipeVolume(t testing.TB, r *Rig, pod string) func() {

@@ -25,7 +25,7 @@ var (
 	seed     = flag.Uint64("seed", 0, "picks the faults; 0 means the time")
 )
 
-var memberFaults = []faults.Fault{faults.Switchover, faults.DeletePod, faults.KillEngine, faults.WipeVolume, faults.PowerOff, faults.Cut}
+var memberFaults = []faults.Fault{faults.Switchover, faults.DeletePod, faults.KillEngine, faults.FreezeEngine, faults.WipeVolume, faults.PowerOff, faults.Cut}
 
 type soak struct {
 	*faults.Rig
