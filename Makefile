@@ -34,7 +34,7 @@ DEPLOY := $(INSTALLATION) hack/deploy
 IN_LAB := eval "$$(hack/lab env)" &&
 # A cache shared between checkouts holds findings with the paths of one that may be gone.
 LINT_CACHE := $(CURDIR)/bin/.lint-cache
-SCRIPTS = $(shell grep -srlE '^\#!.*(ba)?sh$$' hack .ci test) $(wildcard hack/lab.d/engines/*.sh)
+SCRIPTS = $(shell grep -srlE '^\#!.*(ba)?sh$$' hack .ci test artifacts) $(wildcard hack/lab.d/engines/*.sh)
 
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
@@ -71,6 +71,7 @@ soak: lab ## Break a Cluster of each engine at random under a ledger, then run t
 	$(IN_LAB) $(GO_TEST) -count=1 -timeout 0 -v -p 1 -parallel 3 $$(go list ./test/e2e/... | grep -v /fixture) -whole
 	$(IN_LAB) $(GO_TEST) -count=1 -timeout 0 -v ./test/lab
 	$(GO_TEST) -count=1 -timeout 0 ./test/integration/images -whole
+	$(MAKE) demo-remote demo
 	hack/lab down && LAB_FAMILY=6 $(MAKE) lab LAB_REPLICAS=3
 	$(IN_LAB) $(GO_TEST) -count=1 -timeout 0 -v ./test/e2e/engines
 	hack/lab down
@@ -94,7 +95,7 @@ generate: ## Write the generated code
 
 build: ## Build the programs into bin/
 	$(GO_BUILD) -o bin/ ./cmd/...
-	ln -sf kubectl-ballast bin/kubectl_complete-ballast
+	install artifacts/kubectl_complete-ballast bin/
 
 images: ## Build the images for the lab, or push them for amd64 and arm64 [REGISTRY=host/path ARCH=amd64]
 	$(if $(REGISTRY),,$(if $(filter-out $(HOST_ARCH),$(ARCH)),$(error The lab runs only $(HOST_ARCH); ARCH=$(ARCH) needs REGISTRY)))

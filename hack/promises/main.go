@@ -25,8 +25,13 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
+	values, err := chartFacts(filepath.Join("artifacts", "chart", "values.yaml"))
+	if err != nil {
+		log.Fatal(err)
+	}
 	list := func(name string) string { return filepath.Join("hack", "promises", name+".txt") }
-	err = errors.Join(keep(list("openapi"), schemaFacts(openapi.GetOpenAPIDefinitions(referenceTo))), keep(list("go"), exported), keep(list("flags"), flagFacts()))
+	err = errors.Join(keep(list("openapi"), schemaFacts(openapi.GetOpenAPIDefinitions(referenceTo))), keep(list("go"), exported),
+		keep(list("flags"), flagFacts()), keep(list("chart"), values))
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -18,9 +16,6 @@ import (
 	"github.com/ballast-db/ballast/internal/version"
 )
 
-// completerName is the program that kubectl asks to complete the plugin's arguments. It is a link to the plugin.
-const completerName = "kubectl_complete-ballast"
-
 // exitError ends the program with a status, and with nothing more to say.
 type exitError int
 
@@ -28,9 +23,6 @@ func (e exitError) Error() string { return fmt.Sprint("exit status ", int(e)) }
 
 // Run takes the program's name and arguments, and returns its exit status.
 func Run(args []string, streams genericiooptions.IOStreams) int {
-	if strings.HasPrefix(filepath.Base(args[0]), completerName) {
-		args = slices.Insert(slices.Clone(args), 1, cobra.ShellCompRequestCmd)
-	}
 	root := NewCommand(streams)
 	root.SetArgs(args[1:])
 	err := root.Execute()

@@ -98,7 +98,11 @@ func exitFault(pod *corev1.Pod, container corev1.ContainerStatus, exit *corev1.C
 	// After these the last line of the log is not the cause.
 	switch exit.Reason {
 	case "OOMKilled":
-		return fault(v1alpha1.ReasonContainerFailing, "container %s of pod %s ran out of memory; raise its limit in resources", container.Name, pod.Name)
+		wait := fault(v1alpha1.ReasonContainerFailing, "container %s of pod %s ran out of memory", container.Name, pod.Name)
+		if container.Name == render.DatabaseContainer { // The spec does not set the resources of any other.
+			wait.Message += "; give it more in resources"
+		}
+		return wait
 	case "Unknown", "ContainerStatusUnknown":
 		return fault(v1alpha1.ReasonContainerFailing, "container %s of pod %s was lost, as when node %s restarts", container.Name, pod.Name, pod.Spec.NodeName)
 	}

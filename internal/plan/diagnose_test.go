@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/ballast-db/ballast/internal/render"
 	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 )
 
@@ -15,7 +16,7 @@ func TestALastLineIsQuotedOnlyWhereItIsTheCause(t *testing.T) {
 	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "shop-0"}, Spec: corev1.PodSpec{NodeName: "node1"}}
 	for reason, want := range map[string]string{
 		"Error":                  "exited with status 255: the last line",
-		"OOMKilled":              "ran out of memory; raise its limit in resources",
+		"OOMKilled":              "ran out of memory; give it more in resources",
 		"Unknown":                "was lost, as when node node1 restarts",
 		"ContainerStatusUnknown": "was lost, as when node node1 restarts",
 	} {
@@ -23,6 +24,8 @@ func TestALastLineIsQuotedOnlyWhereItIsTheCause(t *testing.T) {
 		wait := containerFault(pod, corev1.ContainerStatus{Name: "database", State: corev1.ContainerState{Terminated: exit}})
 		assert.Equal(t, fault(v1alpha1.ReasonContainerFailing, "container database of pod shop-0 %s", want), wait, reason)
 	}
+	job := corev1.ContainerStatus{Name: render.JobContainer, State: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: 137, Reason: "OOMKilled"}}}
+	assert.NotContains(t, containerFault(pod, job).Message, "resources")
 }
 
 func TestAHostThatHasYetToLearnTheKindIsNoFault(t *testing.T) {

@@ -91,7 +91,8 @@ func (p Plan) Status(failures []Failure, now metav1.Time) v1alpha1.ClusterStatus
 		waits = append(waits, *fault(v1alpha1.ReasonStepFailed, "%v", failure))
 	}
 	if slices.ContainsFunc(failures, Failure.IsEarly) {
-		waits = append(waits, *progress(v1alpha1.ReasonStarting, "Kubernetes has yet to learn Ballast's kinds, which takes up to 30 s after Ballast comes up"))
+		waits = append(waits, *progress(v1alpha1.ReasonStarting, "Kubernetes has yet to learn Ballast's kinds, which takes up to 30 s after Ballast comes up; "+
+			"if that lasts, run kubectl ballast doctor"))
 	}
 	for _, step := range p.Steps {
 		if step.Wait != nil {

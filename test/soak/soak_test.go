@@ -85,11 +85,14 @@ func (s *soak) round(t *testing.T) {
 			s.counts["ballast-killed-as-well"]++
 			killBallast()
 		}
-		// Half the faults end at some moment of the failover, and the rest once writes are back.
+		// Half the faults end at some moment of the failover, and the rest once writes are back, to the API too.
 		if s.random.IntN(2) == 0 {
 			time.Sleep(time.Duration(s.random.Int64N(int64(5 * time.Second))))
 		} else {
 			s.AwaitWrite(t)
+			if fault.HitsNode {
+				api.AwaitSteady(t)
+			}
 		}
 	})
 	s.AwaitReplicated(t)

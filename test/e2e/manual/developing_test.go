@@ -13,7 +13,8 @@ import (
 func TestEveryCommandForADeveloperWorks(t *testing.T) {
 	lab.LeaveToSoak(t)
 	for name, example := range map[string]struct{ script, prints string }{
-		"schemas":     {manual.Script(t, "docs/definitions.md", "hack/schema"), ""},
+		// The check comes first, as the example rewrites a list.
+		"schemas":     {"go run ./hack/schema -check\n" + manual.Script(t, "docs/definitions.md", "hack/schema"), ""},
 		"simulator":   {strings.Replace(manual.Script(t, "docs/simulator.md", "TestSeeds"), "-seeds 100000", "-seeds 3000", 1), "--- PASS: TestSeeds"},
 		"conformance": {manual.Script(t, "docs/writing-a-definition.md", "DEFINITION="), "--- PASS: TestDefinition"},
 	} {

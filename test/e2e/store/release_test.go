@@ -17,6 +17,8 @@ import (
 	"github.com/ballast-db/ballast/test/manual"
 )
 
+const krew = "sigs.k8s.io/krew/cmd/krew@v0.4.3"
+
 var indented = regexp.MustCompile(`(?m)^  .*`)
 
 // TestARelease builds what is committed, and installs it in each way that the docs give, away from any checkout.
@@ -29,6 +31,10 @@ func TestARelease(t *testing.T) {
 	for _, program := range []string{"ballast-apiserver", "ballast-agent", "kubectl ballast"} {
 		assert.Equal(t, program+" version "+version.Number, k.Shell(t, dir, program+" --version"))
 	}
+
+	assert.Contains(t, k.Shell(t, dir, "kubectl __complete ballast swi"), "switchover")
+	assert.Contains(t, k.Env("KREW_ROOT="+filepath.Join(dir, "krew"), "KREW_NO_UPGRADE_CHECK=1").Shell(t, dir,
+		"go run "+krew+" install --manifest bin/dist/krew.yaml --archive bin/dist/ballast-*-linux-*.tar.gz && krew/bin/kubectl-ballast --version"), version.Number)
 
 	lab.InRepository(t, "hack/deploy", "uninstall")
 	t.Cleanup(func() { lab.InRepository(t, "env", "REPLICAS=1", "hack/deploy", "install") })
