@@ -68,14 +68,15 @@ func TestMySQLDumpUnderLoad(t *testing.T) {
 	k.Apply(t, single("shop", "mysql", "backup: {store: s3}"))
 	k.Await(t, "db/shop", backedUp, "True")
 	root := mysqlRoot(t, k, "shop")
-	setup := `create table counts (id int auto_increment primary key); create table running (yes int); insert into running values (1);
+	// Each writer counts for itself. With one sequence, a moment could fall between two commits that are out of order.
+	setup := `create table counts (writer int, n int, primary key (writer, n)); create table running (yes int); insert into running values (1);
 		set global binlog_group_commit_sync_delay = 20000;
 		delimiter //
-		create procedure churn() while (select yes from running) do insert into counts values (); end while//
+		create procedure churn(writer int, n int) while (select yes from running) do insert into counts values (writer, n); set n = n + 1; end while//
 		delimiter ;
 		`
 	for i := range 8 {
-		setup += fmt.Sprintf("create event churn%d on schedule at now() do call churn();\n", i)
+		setup += fmt.Sprintf("create event churn%[1]d on schedule at now() do call churn(%[1]d, 1);\n", i)
 	}
 	mysql(t, k, "shop", root, setup)
 	const flushes = "select variable_value from performance_schema.global_status where variable_name = 'Flush_commands'"
@@ -96,7 +97,7 @@ func TestMySQLDumpUnderLoad(t *testing.T) {
 		assert.Equal(c, "0", mysql(t, k, "shop", root, "select count(*) from information_schema.processlist where db = 'app' and id <> connection_id()"))
 	})
 	// If the log did not go on from just where a dump ends, a row would be missing, or its replay would fail.
-	const rows = "select count(*) = max(id), max(id) from counts"
+	const rows = "select sum(found) = sum(last), sum(found) from (select count(*) found, max(n) last from counts group by writer) each_writer"
 	k.Apply(t, single("early", "mysql", "restore: {store: s3, cluster: shop, time: "+moment(afterLull)+"}"))
 	k.Apply(t, single("late", "mysql", "restore: {store: s3, cluster: shop}"))
 	k.AwaitReady(t, "early")
