@@ -39,7 +39,7 @@ func TestARelease(t *testing.T) {
 	lab.InRepository(t, "hack/deploy", "uninstall")
 	t.Cleanup(func() { lab.InRepository(t, "env", "REPLICAS=1", "hack/deploy", "install") })
 	for _, program := range []string{"ballast-apiserver", "ballast-agent"} {
-		lab.Do(t, "load", filepath.Join(dir, "bin", "dist", program+"-"+version.Number+"-image-"+runtime.GOARCH+".tar.gz"))
+		lab.Do(t, "load", filepath.Join(dir, "bin", "dist", program+"-"+version.Number+"-image-"+runtime.GOARCH+".tar"))
 	}
 	script := func(text string) string { return manual.Script(t, "docs/operations.md", text) }
 	byHelm, byManifest, _ := strings.Cut(script("--create-namespace"), "\n")
