@@ -13,6 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/ballast-db/ballast/pkg/apis/ballast/v1alpha1"
 	"github.com/ballast-db/ballast/test/conformance"
 	"github.com/ballast-db/ballast/test/e2e/api/fixture"
 	"github.com/ballast-db/ballast/test/faults"
@@ -95,11 +96,22 @@ func (s *soak) round(t *testing.T) {
 			}
 		}
 	})
+	s.awaitFreshStatus(t)
 	s.AwaitReplicated(t)
-	faults.AwaitBallast(t)
 	failures, _ := api.Finish(t)
 	s.apiWrites += api.Acknowledged()
 	t.Logf("%s: writes paused for %.1f s, and %d API requests failed", name, s.Ledger.History().LongestGap(faults.ThroughService, began).Seconds(), failures)
+}
+
+// awaitFreshStatus makes an edit that disturbs nothing. A status is as a lost leader left it, until another takes over.
+func (s *soak) awaitFreshStatus(t *testing.T) {
+	faults.AwaitBallast(t)
+	policy := v1alpha1.DeletionPolicyDelete
+	if s.Cluster(t).Spec.DeletionPolicy == policy {
+		policy = v1alpha1.DeletionPolicyRetain
+	}
+	s.Run(t, "patch", "db/shop", "-p", "spec: {deletionPolicy: "+string(policy)+"}")
+	s.AwaitHealthy(t)
 }
 
 // aimAtBallast returns a function that kills every replica that is still running.
