@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"syscall"
 	"testing"
 	"time"
 
@@ -61,6 +62,10 @@ func (r *Rig) Judge(t require.TestingT, history ledger.History, target lab.Targe
 	ctx, cancel := context.WithTimeout(context.Background(), requestLimit)
 	defer cancel()
 	verdict, err := r.Ledger.Judge(ctx, history, r.client.To(target))
+	// For two minutes, conntrack sends a connection to a lost primary if it has the port of one that got no answer there.
+	if errors.Is(err, syscall.EHOSTUNREACH) {
+		verdict, err = r.Ledger.Judge(ctx, history, r.client.To(target))
+	}
 	require.NoError(t, err)
 	return verdict
 }
