@@ -21,10 +21,10 @@ type exitError int
 
 func (e exitError) Error() string { return fmt.Sprint("exit status ", int(e)) }
 
-// Run takes the program's name and arguments, and returns its exit status.
+// Run takes the program's arguments, and returns its exit status.
 func Run(args []string, streams genericiooptions.IOStreams) int {
 	root := NewCommand(streams)
-	root.SetArgs(args[1:])
+	root.SetArgs(args)
 	err := root.Execute()
 	if err == nil {
 		return 0
