@@ -21,6 +21,9 @@ import (
 // Server is Ballast's StatefulSet.
 const Server = "statefulset/ballast"
 
+// ServerPods is the flag with which kubectl selects its pods.
+const ServerPods = "--selector=app.kubernetes.io/name=ballast-apiserver"
+
 // StopBallast stops Ballast until start is called.
 func StopBallast(t testing.TB) (start func()) {
 	replicas := System.Get(t, Server, "{.spec.replicas}")
@@ -30,7 +33,7 @@ func StopBallast(t testing.TB) (start func()) {
 	})
 	t.Cleanup(start)
 	System.Run(t, "scale", Server, "--replicas=0")
-	System.AwaitGone(t, "pods", "--selector=app.kubernetes.io/name=ballast-apiserver")
+	System.AwaitGone(t, "pods", ServerPods)
 	return start
 }
 
@@ -53,7 +56,7 @@ func AwaitBallast(t testing.TB) {
 		set, err := host.AppsV1().StatefulSets(System.Namespace).Get(context.Background(), "ballast", metav1.GetOptions{})
 		require.NoError(c, err)
 		require.Equal(c, set.Generation, set.Status.ObservedGeneration)
-		pods := System.Try("get", "pods", "--selector=app.kubernetes.io/name=ballast-apiserver", "-o", `jsonpath={range .items[*]}`+
+		pods := System.Try("get", "pods", ServerPods, "-o", `jsonpath={range .items[*]}`+
 			`{.metadata.labels.controller-revision-hash} {.metadata.labels.ballast\.dev/reachable} {.status.conditions[?(@.type=="Ready")].status}{.metadata.deletionTimestamp};{end}`)
 		require.Equal(c, strings.Repeat(set.Status.UpdateRevision+" true True;", int(*set.Spec.Replicas)), pods.Stdout)
 		// Often enough to meet every replica. A dry run needs the shipped definition and a version of it.

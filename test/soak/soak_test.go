@@ -126,7 +126,7 @@ func aimAtBallast(t *testing.T) (kill func()) {
 		gone := slices.DeleteFunc(processes, func(process *os.Process) bool { return process.Kill() == nil })
 		require.LessOrEqual(t, len(gone), 1, "only the replica of a lost node is dead already")
 		// New pods, as the kubelet would wait longer after each crash of the old ones.
-		faults.System.Run(t, "delete", "pods", "--selector=app.kubernetes.io/name=ballast-apiserver", "--grace-period=1", "--wait=false")
+		faults.System.Run(t, "delete", "pods", faults.ServerPods, "--grace-period=1", "--wait=false")
 	}
 }
 

@@ -177,7 +177,7 @@ func (in *installation) runsOnExternalEtcd(t *testing.T) {
 
 	etcd.Run(t, "delete", "pod/etcd-0")
 	lab.Eventually(t, func(c *assert.CollectT) {
-		assert.Equal(c, 6, strings.Count(system.Try("logs", "--selector=app.kubernetes.io/name=ballast-apiserver", "--tail=-1").Stdout, `"Starting again"`))
+		assert.Equal(c, 6, strings.Count(system.Try("logs", faults.ServerPods, "--tail=-1").Stdout, `"Starting again"`))
 	})
 	faults.AwaitBallast(t)
 	in.requireRelist(t, version)

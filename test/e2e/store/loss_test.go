@@ -116,7 +116,7 @@ func (in *installation) isRolledBack(t *testing.T) {
 	before, version := in.clusters(t), in.Get(t, "db/newer", "{.metadata.resourceVersion}")
 
 	eachVolume(`rm -r "$0"; cp -a "$1" "$0"`)
-	assert.Contains(t, system.Run(t, "logs", "--selector=app.kubernetes.io/name=ballast-apiserver", "--tail=-1"), "The store is older than its copy")
+	assert.Contains(t, system.Run(t, "logs", faults.ServerPods, "--tail=-1"), "The store is older than its copy")
 	assert.Equal(t, before, in.clusters(t))
 	in.requireUntouched(t)
 	in.requireRelist(t, version)
@@ -173,7 +173,7 @@ func TestAServerThatWaitsForItsStoreIsLiveAndSaysWhy(t *testing.T) {
 	}
 	t.Cleanup(func() { format(record); faults.AwaitBallast(t) })
 	format("2")
-	system.Run(t, "delete", "pods", "--selector=app.kubernetes.io/name=ballast-apiserver", "--grace-period=1")
+	system.Run(t, "delete", "pods", faults.ServerPods, "--grace-period=1")
 	awaitLog(t, "ballast-0", "use a newer Ballast")
 
 	assert.Contains(t, system.Refused(t, "get", "--raw="+fixture.GroupPath+"/clusters"), "(ServiceUnavailable)")

@@ -42,7 +42,7 @@ type step struct {
 func (in *installation) take(t *testing.T, steps ...step) {
 	for _, step := range steps {
 		if (lab.Whole() || !step.isLong) && !t.Run(step.name, func(t *testing.T) { step.run(in, t) }) {
-			t.Log(system.Try("get", "pods,pvc,leases", "-o", "wide").Stdout, "\n", system.Try("logs", "--selector=app.kubernetes.io/name=ballast-apiserver", "--prefix", "--tail=40").Stdout)
+			t.Log(system.Try("get", "pods,pvc,leases", "-o", "wide").Stdout, "\n", system.Try("logs", faults.ServerPods, "--prefix", "--tail=40").Stdout)
 			t.FailNow() // The later steps would fail for the same reason, slowly.
 		}
 	}
